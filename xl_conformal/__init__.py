@@ -1,0 +1,60 @@
+"""Conformal prediction bands for forecasts in Excel, with a stated guarantee."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .api.adaptive import aci_bound, aci_run, aci_step
+    from .api.basic import conformal_band, conformal_info, conformal_miss, conformal_q, min_calib_n
+    from .api.forecast import conformal_prob, cqr_band, forecast_band, yoy_spread
+    from .api.histories import coverage_report, pacing_bands, read_history
+    from .api.regression import enbpi_band, jackknife_band
+    from .core.bands import Band
+    from .workbooks.refresh import refresh
+
+__all__ = [
+    "Band",
+    "InputError",
+    "aci_bound",
+    "aci_run",
+    "aci_step",
+    "conformal_band",
+    "conformal_info",
+    "conformal_miss",
+    "conformal_prob",
+    "conformal_q",
+    "coverage_report",
+    "cqr_band",
+    "enbpi_band",
+    "forecast_band",
+    "jackknife_band",
+    "min_calib_n",
+    "pacing_bands",
+    "read_history",
+    "refresh",
+    "yoy_spread",
+]
+
+# Searched in order on first use, so that only `refresh` pays for loading the workbook libraries.
+_HOMES = (
+    "api.basic",
+    "api.adaptive",
+    "api.forecast",
+    "api.regression",
+    "api.histories",
+    "workbooks.refresh",
+)
+
+
+def __getattr__(name: str) -> Any:
+    for home in _HOMES if name in __all__ else ():
+        if found := getattr(import_module(f".{home}", __name__), name, None):
+            globals()[name] = found
+            return found
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__

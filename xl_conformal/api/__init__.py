@@ -1,0 +1,1 @@
+"""The public Python functions: each checks its input, then calls the core."""

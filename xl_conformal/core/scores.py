@@ -1,0 +1,57 @@
+"""The kinds of error that can be ranked, each with its inverse."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from .ranks import Flags, Floats
+
+
+@dataclass(frozen=True)
+class Score:
+    """An error divided by a scale that is known when the forecast is made."""
+
+    name: str
+    scale: Callable[[Floats], Any]
+    needs: str = ""
+
+    def usable(self, forecast: Floats) -> Flags:
+        return ~np.isnan(forecast) & (self.scale(forecast) > 0)
+
+    def signed(self, forecast: Floats, actual: Floats) -> Floats:
+        """Positive where the actual came in above the forecast; NaN where there is no score."""
+        return (actual - forecast) / np.where(self.usable(forecast), self.scale(forecast), np.nan)
+
+    def bound(self, forecast: Floats, error: Any) -> Floats:
+        """The actual that would have this signed error."""
+        return forecast + error * self.scale(forecast)
+
+
+class ShareOfActual(Score):
+    """An error divided by the actual, so that its band is lopsided."""
+
+    def signed(self, forecast: Floats, actual: Floats) -> Floats:
+        return (actual - forecast) / np.where(self.usable(forecast) & (actual > 0), actual, np.nan)
+
+    def bound(self, forecast: Floats, error: Any) -> Floats:
+        with np.errstate(divide="ignore"):
+            actual = forecast / np.maximum(1 - error, 0)
+        return np.where(error == -np.inf, forecast - np.inf, actual)
+
+
+SCORES = {
+    score.name: score
+    for score in (
+        Score("relative", np.abs, "a forecast other than 0"),
+        Score("absolute", lambda forecast: 1.0),
+        ShareOfActual("ape", lambda forecast: forecast, "a forecast and an actual above 0"),
+        Score("sqrt", lambda forecast: np.sqrt(np.abs(forecast)), "a forecast other than 0"),
+    )
+}
+
+
+def cqr_score(lower: Floats, upper: Floats, actual: Floats) -> Floats:
+    """How far outside its band the actual fell; negative inside (Romano et al., 2019)."""
+    return np.maximum(lower - actual, actual - upper)

@@ -1,0 +1,1 @@
+"""Forecast histories in pandas: reading, checking, replaying and judging them."""

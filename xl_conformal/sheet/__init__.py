@@ -1,0 +1,1 @@
+"""Worksheet functions and native formulas, apart from any one way of reaching Excel."""

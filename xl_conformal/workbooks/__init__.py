@@ -1,0 +1,1 @@
+"""Workbook files: the templates, and refreshing them without Excel."""
