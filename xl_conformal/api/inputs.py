@@ -142,6 +142,13 @@ def step_size(value: Any, name: str = "gamma") -> float:
     return gamma
 
 
+def share(value: Any, name: str) -> float:
+    found = number(value, name)
+    if not 0 <= found <= 1:
+        raise InputError(f"{name}: found {found:g}. Give a share from 0 to 1: for 8% use 0.08.")
+    return found
+
+
 def choice(value: Any, name: str, options: Iterable[str]) -> str:
     word = value.strip().lower() if isinstance(value, str) else None
     if word is None or word not in options:

@@ -1,0 +1,95 @@
+"""Opening and replacing files safely: size limits on the way in, atomic writes on the way out."""
+
+import io
+import os
+import re
+import shutil
+import uuid
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from . import limits
+from .errors import InputError
+
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        limits.require(
+            path.stat().st_size, limits.FILE_BYTES, "bytes", "Split it into smaller files."
+        )
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"It cannot be read ({error.strerror}). Check the path.") from None
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((b"PK\x03\x04", COMPOUND_FILE))
+
+
+@contextmanager
+def open_archive(data: bytes) -> Iterator[zipfile.ZipFile]:
+    if data.startswith(COMPOUND_FILE):
+        raise InputError(
+            "It is protected by a password, or in the old .xls format. "
+            "Save it as .xlsx without a password."
+        )
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            unpacked = sum(part.file_size for part in archive.infolist())
+            limits.require(unpacked, limits.FILE_BYTES, "bytes unpacked", "Split the workbook.")
+            yield archive
+    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+        raise InputError(f"It is damaged or not a workbook ({error}). Restore a copy.") from None
+
+
+def require_modest_sheets(archive: zipfile.ZipFile) -> None:
+    for name in archive.namelist():
+        if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+            require_modest_sheet(archive.read(name))
+
+
+def require_modest_sheet(xml: bytes) -> None:
+    """A reader fills the whole rectangle, so one far-off cell costs as much as a full sheet."""
+    last_value = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"))
+    last_row = re.search(rb'\br="(\d+)"', xml[xml.rfind(b"<row ", 0, last_value) :][:300])
+    rows = int(last_row[1]) if last_row else 0
+    if rows * 16_384 > limits.SHEET_CELLS:
+        far = (
+            set(re.findall(rb' r="([A-Z]{2,3})\d[^>/]*>', xml))
+            if rows > 28_000
+            else set(re.findall(rb' r="([A-Z]{3})\d[^>/]*>', xml))
+        )
+        width = max((sum((c - 64) * 26**i for i, c in enumerate(n[::-1])) for n in far), default=0)
+        limits.require(
+            rows * width,
+            limits.SHEET_CELLS,
+            "cells in a sheet's used range",
+            "Delete stray cells far below or beside the data.",
+        )
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Whatever happens, `path` holds the old content or the new, whole."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, draft)
+        os.replace(draft, path)
+    except OSError as error:
+        raise InputError(
+            f"{path.name} cannot be written ({error.strerror}). Nothing was changed. "
+            "Check that the folder exists, has room, and that the file is not open."
+        ) from None
+    finally:
+        if draft.exists():
+            draft.unlink()

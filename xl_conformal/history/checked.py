@@ -1,0 +1,141 @@
+"""A history whose rows agree with one another, as plain arrays."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .. import limits
+from ..core.bands import Band
+from ..core.ranks import Floats, Ints
+from .entries import Entries, categories
+from .spellings import date_text
+
+
+class History:
+    """One entry to a row. What belongs to an edition is on all its rows, wherever it was typed."""
+
+    def __init__(self, entries: Entries) -> None:
+        self.entries = entries
+        rows = entries.rows
+        self.size = len(rows)
+        for name in ("series", "edition"):
+            entries.refuse(rows[name] == "", name, "it is blank. Fill it in on every row.")
+        self.as_of, self.forecast, self.to_date = map(
+            self._column, ("as_of", "forecast", "to_date")
+        )
+        entries.refuse(np.isnan(self.as_of), "as_of", "it is blank. Give the date of the forecast.")
+        self.series, self.edition = entries.codes("series"), entries.edition_codes()
+        self.editions = int(self.edition.max(initial=-1)) + 1
+        self.actual = self._shared("actual", self._column("actual"), "actuals")
+        self.closes = self._shared("outcome_date", self._column("outcome_date"), "outcome dates")
+        self.days = self._days()
+        self.published = self._published()
+        grouped = np.where(rows["group"] == "", np.nan, entries.codes("group"))
+        self.group = np.nan_to_num(self._shared("group", grouped, "groups") + 1).astype(np.intp)
+        self.excluded_at, self.break_at = self.last_filled("exclude"), self.last_filled("break")
+        self.picked_up = False
+        self._refuse_repeats(self.as_of, "as_of")
+        self._refuse_repeats(self.days, "days_out")
+
+    def _column(self, name: str) -> Floats:
+        return self.entries.rows[name].to_numpy(float)
+
+    def name(self, row: Any) -> str:
+        series, edition = self.entries.rows[["series", "edition"]].iloc[row]
+        return f'"{edition}"' if series in edition else f'"{series} {edition}"'
+
+    def _other_row(self, row: Any) -> str:
+        return self.entries.origin.row(self.entries.rows.index[row])
+
+    def _shared(self, column: str, values: Floats, plural: str) -> Floats:
+        given = np.flatnonzero(~np.isnan(values))[::-1]
+        first = np.full(self.editions, -1)
+        first[self.edition[given]] = given
+        shared = np.append(values, np.nan)[first][self.edition]
+        for row in given[values[given] != shared[given]][-1:]:
+            other = first[self.edition[row]]
+            here, there = (shown(column, self.entries.rows[column].iloc[i]) for i in (row, other))
+            self.entries.fail(
+                row,
+                column,
+                f"{self.name(row)} has two {plural}: {here} here and {there} in "
+                f"{self._other_row(other)}. Make them agree, or name the editions apart.",
+            )
+        return shared
+
+    def _days(self) -> Floats:
+        refuse, undated = self.entries.refuse, np.isnan(self.closes)
+        refuse(
+            undated & ~np.isnan(self.actual),
+            "outcome_date",
+            "there is an actual but no outcome date. Give the date when the actual became known.",
+        )
+        between = np.floor(self.closes) - np.floor(self.as_of)
+        refuse(
+            between < 0,
+            "as_of",
+            "the forecast is dated after its outcome date. Correct the dates, or remove the row.",
+        )
+        given = self._column("days_out")
+        days = np.where(np.isnan(given), between, given)
+        refuse(np.isnan(days), "outcome_date", "it is blank. Give the expected date, or days_out.")
+        refuse(np.abs(days) >= 40_000, "days_out", "that is over a century. Is it a date?")
+        refuse(
+            (days < 0) & (between > 0) & (days <= 0).all(),
+            "days_out",
+            "it is negative before the event. Count days still to go as positive.",
+        )
+        limits.require(
+            len(pd.unique(days)),
+            limits.CHECKPOINTS,
+            "different days_out",
+            "Round them to whole days or weeks.",
+        )
+        return days
+
+    def _published(self) -> Band:
+        band = Band(self._column("published_lower"), self._column("published_upper"))
+        lone = np.isnan(band.lower) != np.isnan(band.upper)
+        for column, bound in zip(("published_lower", "published_upper"), band, strict=True):
+            self.entries.refuse(
+                lone & np.isnan(bound), column, "it is blank. Give both bounds, or neither."
+            )
+        self.entries.refuse(
+            band.lower > band.upper,
+            "published_lower",
+            "it is above the upper bound. Are the two swapped?",
+        )
+        return band
+
+    def last_filled(self, column: str) -> Ints:
+        """For each row, its edition's latest row with something in `column`, or -1."""
+        filled = np.flatnonzero(self.entries.rows[column] != "")
+        filled = filled[np.argsort(self.as_of[filled])]
+        latest = np.full(self.editions, -1)
+        latest[self.edition[filled]] = filled
+        return latest[self.edition]
+
+    def edition_text(self, column: str) -> pd.Categorical:
+        labels = self.entries.rows[column].astype("category").cat
+        codes = np.append(labels.codes, -1)[self.last_filled(column)]
+        return categories(codes, labels.categories.tolist())
+
+    def _refuse_repeats(self, values: Floats, column: str) -> None:
+        codes, distinct = pd.factorize(values)
+        pairs = self.edition * len(distinct) + codes
+        ordered = np.sort(pairs)
+        if (ordered[1:] == ordered[:-1]).any():
+            row = np.argmax(pd.Index(pairs).duplicated())
+            self.entries.fail(
+                row,
+                column,
+                f"duplicate row: {self.name(row)} already has a forecast at {column} "
+                f"{shown(column, values[row])}, in {self._other_row(np.argmax(pairs == pairs[row]))}. Keep one.",
+            )
+
+
+def shown(column: str, value: Any) -> str:
+    if isinstance(value, str):
+        return f'"{value}"'
+    return date_text(value) if column in ("as_of", "outcome_date") else f"{value:.15g}"

@@ -1,0 +1,71 @@
+"""The dated rule: which past rows may speak for each forecast, given what was known that day."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..core.ranks import Flags, Floats, Ints
+from .checked import History
+
+
+@dataclass
+class Checkpoint:
+    """The forecasts made at one number of days out, and the editions that can calibrate them.
+
+    `rows` are in order of group and date. `donors` has one row for each closed edition, in order
+    of group and closing date. Row i may use donors[start[i]:stop[i]], apart from donors[own[i]]:
+    its own edition, when it was made on the closing day. Otherwise `own` is -1.
+    """
+
+    rows: Ints
+    donors: Ints
+    start: Ints
+    stop: Ints
+    own: Ints
+
+    @property
+    def n(self) -> Ints:
+        return self.stop - self.start - (self.own >= 0)
+
+    def latest(self, values: Floats, count: int) -> Floats:
+        """For each row, `values` at its latest donors, newest first and padded with NaN."""
+        places = self.stop[:, None] - 1 - np.arange(count)
+        places -= places <= self.own[:, None]
+        return np.append(values[self.donors], np.nan)[
+            np.where(places >= self.start[:, None], places, -1)
+        ]
+
+
+def next_checkpoint(history: History, scorable: Flags) -> Floats:
+    """The days out of the edition's next scorable row, or -inf. A row speaks for those between."""
+    rows = np.flatnonzero(scorable)
+    rows = rows[np.argsort(history.days[rows], kind="stable")]
+    rows = rows[np.argsort(history.edition[rows], kind="stable")]
+    followed = history.edition[rows[1:]] == history.edition[rows[:-1]]
+    days = np.full(history.size, -np.inf)
+    days[rows[1:][followed]] = history.days[rows[:-1][followed]]
+    return days
+
+
+def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Checkpoint]:
+    """Furthest out first, so that a donor's own band is settled before it is used."""
+    closings = np.unique(history.closes[scorable])
+    base = groups * (len(closings) + 1)
+    known_by = base + np.searchsorted(closings, history.as_of, "right")
+    closing = base + np.searchsorted(closings, history.closes)
+    pool = np.flatnonzero(scorable)
+    pool = pool[np.argsort(closing[pool] * history.editions + history.edition[pool])]
+    pool_days, pool_next = history.days[pool], next_checkpoint(history, scorable)[pool]
+    order = np.lexsort((history.as_of, groups, -history.days))
+    for rows in (
+        np.split(order, np.flatnonzero(np.diff(history.days[order])) + 1) if history.size else ()
+    ):
+        days = history.days[rows[0]]
+        donors = pool[(pool_next < days) & (days <= pool_days)]
+        keys = closing[donors]
+        start, stop = np.searchsorted(keys, base[rows]), np.searchsorted(keys, known_by[rows])
+        place = np.full(history.editions, -1)
+        place[history.edition[donors]] = np.arange(len(donors))
+        own = place[history.edition[rows]]
+        yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1))

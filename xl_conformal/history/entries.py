@@ -1,0 +1,182 @@
+"""Typed rows from a table's cells: every column present, nothing yet checked across rows."""
+
+import datetime as dt
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..api.inputs import is_blank, is_error_text, label_key, not_a_number
+from ..core.ranks import Ints
+from ..errors import InputError
+from . import columns, spellings
+from .table import Hints, Origin, Table
+
+TEXT = (*columns.LABELS, *columns.MARKS)
+ALWAYS = ("series", "edition", "as_of", "outcome_date", "forecast", "actual")
+FIELDS = (
+    *ALWAYS,
+    "published_lower",
+    "published_upper",
+    "days_out",
+    "to_date",
+    "group",
+    *columns.MARKS,
+)
+UNMARKED = ("", "0", "no", "n", "false")
+FORMULA_STARTS = ("=", "+", "-", "@")
+ONE_SERIES = "All"
+
+
+@dataclass
+class Entries:
+    """Text columns are categories with "" for blank. Numbers and dates are floats with NaN."""
+
+    rows: pd.DataFrame
+    origin: Origin
+    notes: list[str] = field(default_factory=list)
+
+    def fail(self, position: Any, column: str, problem: str) -> None:
+        self.origin.fail(self.rows.index[int(position)], column, problem)
+
+    def refuse(self, bad: Any, column: str, problem: str) -> None:
+        if bad.any():
+            self.fail(np.argmax(bad), column, problem)
+
+    def frame(self) -> pd.DataFrame:
+        """The rows for a user: real dates, plain text, and no optional column that is empty."""
+        frame = self.rows.astype(dict.fromkeys(TEXT, object))
+        for name in ("as_of", "outcome_date"):
+            frame[name] = spellings.as_datetimes(frame[name])
+        used = (frame.notna() & (frame != "")).any()
+        frame = frame[[name for name in FIELDS if name in ALWAYS or used[name]]]
+        frame.attrs["notes"] = self.notes
+        return frame
+
+    def codes(self, column: str) -> Ints:
+        """Numbers that are equal where names match, in an order that ignores the rows' own."""
+        labels = self.rows[column].astype("category").cat
+        keys = np.array([label_key(label) for label in labels.categories.tolist()], object)
+        return pd.factorize(keys, sort=True)[0][labels.codes.to_numpy()]
+
+    def edition_codes(self) -> Ints:
+        edition = self.codes("edition")
+        pairs = self.codes("series") * (edition.max(initial=0) + 1) + edition
+        return pd.factorize(pairs, sort=True)[0]
+
+
+def _text(value: Any) -> str:
+    if is_blank(value):
+        return ""
+    if isinstance(value, dt.date):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = " ".join(str(value).split())
+    # Our CSV output guards a name that looks like a formula with an apostrophe.
+    return text[1:] if text[:1] == "'" and text[1:2] in FORMULA_STARTS else text
+
+
+def _labels(table: Table, name: str) -> pd.Categorical:
+    codes, distinct = spellings.distinct_values(table.cells[name])
+    texts = [_text(value) for value in distinct]
+    for code, text in enumerate(texts):
+        if text[:1] == "#" and is_error_text(text):
+            table.origin.fail(table.cells.index[np.argmax(codes == code)], name, not_a_number(text))
+    if name in columns.MARKS:
+        texts = ["" if text.lower() in UNMARKED else text for text in texts]
+    return categories(codes, texts)
+
+
+def categories(codes: Any, texts: list[str]) -> pd.Categorical:
+    """`texts[code]` for each code, and "" for -1."""
+    merged, names = pd.factorize(np.array([*texts, ""], object))
+    return pd.Categorical.from_codes(merged[codes], pd.Index(names, dtype=object))
+
+
+def _require_columns(table: Table, partial: bool) -> None:
+    has = set(table.cells.columns)
+    dated = bool(has & {"outcome_date", "event_date"})
+    needs = [("edition", "edition" in has or dated)]
+    if not (partial and "actual" in has and not has & {"forecast", "to_date", "days_out"}):
+        needs += [
+            ("forecast", bool(has & {"forecast", "to_date"})),
+            ("as_of", "as_of" in has or (dated and "days_out" in has)),
+            ("outcome_date", dated or partial),
+            ("actual", "actual" in has or "forecast" not in has or partial),
+        ]
+    if missing := [name for name, met in needs if not met]:
+        raise InputError(
+            f"No column for {', '.join(missing)}. The headers found are: {table.found}. "
+            f'Rename the header, or map it: --column "{missing[0]}=YOUR HEADER" '
+            f'(in Python, columns={{"{missing[0]}": "YOUR HEADER"}}).'
+        )
+
+
+def parse(table: Table, hints: Hints, partial: bool = False) -> Entries:
+    """`partial` is for rows that will join a history, which may bring actuals and nothing else."""
+    _require_columns(table, partial)
+    cells, fail = table.cells, table.origin.fail
+    numbers, dates = (
+        cells[[c for c in kind if c in cells]] for kind in (columns.NUMBERS, columns.DATES)
+    )
+    typed: dict[str, Any] = {
+        **spellings.NUMBERS.parse(numbers, fail, hints.decimal, table.usual_decimal),
+        **spellings.DATES.parse(dates, fail, hints.dates),
+        **{name: _labels(table, name) for name in TEXT if name in cells},
+    }
+    filled = np.zeros(len(cells), bool)
+    for name, values in typed.items():
+        filled |= values != "" if name in TEXT else ~np.isnan(values)
+    rows = pd.DataFrame(typed, cells.index, copy=False)
+    entries = Entries(
+        rows if filled.all() else rows[filled].copy(), table.origin, list(table.notes)
+    )
+    _complete(entries, partial)
+    return entries
+
+
+def _complete(entries: Entries, partial: bool) -> None:
+    """Fill in the columns that the table left to be understood."""
+    rows = entries.rows
+    given = set(rows.columns)
+    event = "event_date" if "event_date" in given else "outcome_date"
+    if "edition" not in given:
+        entries.refuse(
+            rows[event].isna(),
+            event,
+            "it is blank, and nothing else names the edition. Fill it in.",
+        )
+        codes, dates = pd.factorize(rows[event])
+        rows["edition"] = categories(codes, [spellings.date_text(date) for date in dates])
+    for name in FIELDS:
+        if name not in rows:
+            blank = ONE_SERIES if name == "series" and not partial else ""
+            rows[name] = categories(np.zeros(len(rows), int), [blank]) if name in TEXT else np.nan
+    if "as_of" not in given:
+        rows["as_of"] = rows[event] - rows["days_out"]
+    if "outcome_date" not in given and "event_date" in given:
+        rows["days_out"] = rows["days_out"].fillna(np.floor(rows[event]) - np.floor(rows["as_of"]))
+        last_row = rows["as_of"].groupby(entries.edition_codes()).transform("max")
+        rows["outcome_date"] = np.maximum(rows[event], last_row.fillna(0))
+        entries.origin.headings["outcome_date"] = entries.origin.headings.get(event, event)
+        entries.notes.append(
+            "With no outcome_date column, each actual is taken as known on its event date."
+        )
+    if not given & {"actual", "forecast"} and len(rows):
+        _close_on_last_count(entries)
+    entries.rows = rows[list(FIELDS)]
+
+
+def _close_on_last_count(entries: Entries) -> None:
+    rows = entries.rows
+    editions = entries.edition_codes()
+    last = rows["as_of"] == rows["as_of"].groupby(editions).transform("max")
+    days = rows["days_out"].fillna(rows["outcome_date"] - rows["as_of"])
+    final = last & (days <= 1) & (rows["outcome_date"] <= rows["as_of"].max())
+    rows["actual"] = rows["to_date"].where(final).groupby(editions).transform("max")
+    entries.notes.append(
+        "With no actual column, a past edition's last count is its final figure, if that count is "
+        f"from the eve of the event or later. That closes {final.sum()} of {editions.max() + 1} editions."
+    )

@@ -1,0 +1,202 @@
+"""Numbers and dates as people spell them. One file keeps to one convention, or is refused.
+
+Dates become Excel serial numbers, which is how they are held from here on.
+"""
+
+import datetime as dt
+import math
+import re
+from collections.abc import Callable, Iterable
+from decimal import Decimal
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..api.inputs import is_blank, is_error_text, not_a_number
+from ..core.ranks import Floats
+
+EPOCH = pd.Timestamp("1899-12-30").as_unit("s")
+DAY = pd.Timedelta(days=1)
+SERIALS = (10_000, 110_000)
+BLANKS = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "–", "—", "tbd", "tbc"}
+
+# A reading gives what the text means under each convention in which it makes sense.
+Reading = dict[str, float]
+ANY = "any"
+
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{others}]\d{{2,3}})*[{others}]\d{{3}}|\d+)"
+        rf"(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[+-]?\d+)?"
+    )
+    for mark, others in ((".", ", '’"), (",", ". '’"))
+}
+_NUMERIC_DATE = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:[ t,]+(\d.*))?")
+
+
+def _tidied(text: str) -> str:
+    return " ".join(text.split()).lower().removeprefix("'").replace("−", "-")
+
+
+def read_number(value: Any) -> Reading:
+    if isinstance(value, Real | Decimal) and not isinstance(value, bool):
+        return {} if math.isinf(value) else {ANY: float(value)}
+    if not isinstance(value, str):
+        return {ANY: math.nan} if is_blank(value) else {}
+    if value.isascii() and value.isdigit() and len(value) < 300:
+        return {ANY: float(value)}
+    text = re.sub(r" ?[$€£¥] ?", "", _tidied(value))
+    if text in BLANKS:
+        return {ANY: math.nan}
+    text = f"-{text[1:-1]}" if text[0] + text[-1] == "()" else text
+    scale = 100 if text.endswith("%") else 1
+    text = text.removesuffix("%").strip()
+    readings = {
+        mark: float(re.sub(rf"[^\d{mark}e+-]", "", text).replace(",", ".")) / scale
+        for mark, pattern in _NUMBER.items()
+        if pattern.fullmatch(text)
+    }
+    return {mark: number for mark, number in readings.items() if math.isfinite(number)}
+
+
+def _serial(moment: Any) -> float:
+    return (pd.Timestamp(moment).tz_localize(None) - EPOCH) / DAY
+
+
+def _calendar(year: str, month: str, day: str, clock: str | None) -> float | None:
+    full_year = int(year) if len(year) > 2 else int(year) + (2000 if int(year) < 70 else 1900)
+    try:
+        date = dt.date(full_year, int(month), int(day))
+        return _serial(f"{date} {clock.upper()}") if clock else date.toordinal() - EPOCH.toordinal()
+    except ValueError:
+        return None
+
+
+def read_date(value: Any) -> Reading:
+    if is_blank(value):
+        return {ANY: math.nan}
+    readings: dict[str, float | None] = {}
+    text = _tidied(str(value))
+    if isinstance(value, dt.date | np.datetime64):
+        readings[ANY] = _serial(value)
+    elif text in BLANKS:
+        return {ANY: math.nan}
+    elif re.fullmatch(r"\d{8}(\.0)?", text):
+        readings[ANY] = _calendar(text[:4], text[4:6], text[6:8], None)
+    elif re.fullmatch(r"\d{5,6}([.,]\d+)?", text):
+        readings[ANY] = float(text.replace(",", "."))
+    elif match := _NUMERIC_DATE.fullmatch(text):
+        first, mark, middle, last, clock = match.groups()
+        if len(first) == 4:
+            readings[ANY] = _calendar(first, middle, last, clock)
+        elif len(last) in (2, 4):
+            readings["dmy"] = _calendar(last, middle, first, clock)
+            if mark != "." or readings["dmy"] is None:
+                readings["mdy"] = _calendar(last, first, middle, clock)
+    elif (
+        re.search("[a-z]{3}", text) and len(re.findall(r"\d+", re.sub(r"\d+:[\d:]+", "", text))) > 1
+    ):
+        # A month's name needs both a day and a year beside it, or pandas would invent one.
+        moment = pd.to_datetime(str(value).strip(), format="mixed", dayfirst=True, errors="coerce")
+        readings[ANY] = None if pd.isna(moment) else _serial(moment)
+    return {k: v for k, v in readings.items() if v is not None and SERIALS[0] <= v <= SERIALS[1]}
+
+
+def not_a_date(found: Any) -> str:
+    if is_error_text(found):
+        return not_a_number(found)
+    return f'found "{str(found)[:60]}", not a date. Write it like 2026-03-14.'
+
+
+class Spelling:
+    """Reads columns of one kind, and settles their convention from all of them together."""
+
+    def __init__(
+        self,
+        read: Callable[[Any], Reading],
+        complaint: Callable[[Any], str],
+        meanings: dict[str, str],
+        remedy: str,
+    ) -> None:
+        self.read, self.complaint, self.meanings, self.remedy = read, complaint, meanings, remedy
+
+    def parse(
+        self,
+        cells: pd.DataFrame,
+        fail: Callable[[Any, str, str], Any],
+        stated: str | None,
+        usual: str | None = None,
+    ) -> dict[str, Floats]:
+        done: dict[str, Floats] = {}
+        pending = {}
+        for name in cells:
+            column = cells[name]
+            if (ready := self._already_typed(column)) is not None:
+                done[str(name)] = ready
+            else:
+                codes, distinct = distinct_values(column)
+                pending[str(name)] = codes, distinct, [self.read(value) for value in distinct]
+
+        def each() -> Iterable[tuple[str, int, Any, Reading]]:
+            for name, (_, distinct, readings) in pending.items():
+                for code, (value, reading) in enumerate(zip(distinct, readings, strict=True)):
+                    if ANY not in reading:
+                        yield name, code, value, reading
+
+        telling = (next(iter(reading)) for *_, reading in each() if len(reading) == 1)
+        convention = stated or next(telling, usual)
+        for name, code, value, reading in each():
+            if not reading:
+                problem = self.complaint(value)
+            elif convention is None and len(set(reading.values())) > 1:
+                ways = " or ".join(self.meanings.values())
+                problem = f'"{value}" could have {ways}, and no other row settles it. {self.remedy}'
+            elif convention is not None and convention not in reading:
+                problem = f'"{value}" does not have {self.meanings[convention]}, as the rest do. Write them all one way.'
+            else:
+                reading[ANY] = reading[convention or next(iter(reading))]
+                continue
+            fail(cells.index[np.argmax(pending[name][0] == code)], name, problem)
+        for name, (codes, _, readings) in pending.items():
+            done[name] = np.array([*(reading[ANY] for reading in readings), np.nan])[codes]
+        return done
+
+    def _already_typed(self, column: pd.Series) -> Floats | None:
+        if self.read is read_date:
+            if column.dtype.kind != "M":
+                return None
+            return ((column.dt.tz_localize(None) - EPOCH) / DAY).to_numpy(float, na_value=np.nan)
+        if column.dtype.kind not in "fiu":
+            return None
+        values = column.to_numpy(float, na_value=np.nan)
+        return None if np.isinf(values).any() else values
+
+
+def distinct_values(column: pd.Series) -> tuple[Any, list[Any]]:
+    """A code for each cell, -1 for blanks, so that each spelling is worked out once."""
+    codes, distinct = pd.factorize(column)
+    return codes, list(distinct.to_numpy(object))
+
+
+NUMBERS = Spelling(
+    read_number,
+    not_a_number,
+    {".": "a decimal point", ",": "a decimal comma"},
+    "Remove the thousands separators, or say which: --decimal . or --decimal ,",
+)
+DATES = Spelling(
+    read_date,
+    not_a_date,
+    {"dmy": "the day first", "mdy": "the month first"},
+    "Write dates like 2026-03-14, or say which: --dates dmy or --dates mdy",
+)
+
+
+def as_datetimes(serials: Any) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(EPOCH + pd.to_timedelta(np.round(np.asarray(serials) * 86_400), "s"))
+
+
+def date_text(serial: float) -> str:
+    return str(EPOCH.date() + dt.timedelta(days=int(serial)))

@@ -1,0 +1,15 @@
+"""Sizes past which input is refused. Each is well above what a forecaster brings."""
+
+from .errors import InputError
+
+HISTORY_ROWS = 2_000_000
+CHECKPOINTS = 2_000
+COLUMNS = 1_000
+WORKBOOK_ROWS = 50_000
+SHEET_CELLS = 20_000_000
+FILE_BYTES = 300_000_000
+
+
+def require(found: int, limit: int, what: str, remedy: str) -> None:
+    if found > limit:
+        raise InputError(f"Found {found:,} {what}; the limit is {limit:,}. {remedy}")
