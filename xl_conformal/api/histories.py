@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
 from . import inputs
 
 if TYPE_CHECKING:
@@ -39,8 +38,6 @@ def read_history(
 
 def _history(source: Any, columns: Mapping[str, str] | None) -> "tuple[History, pd.Index]":
     """The checked history, and the labels of all the rows given, blank ones too."""
-    import pandas as pd
-
     from ..history import entries, live, table
 
     hints = table.Hints(columns or {})
@@ -50,15 +47,7 @@ def _history(source: Any, columns: Mapping[str, str] | None) -> "tuple[History, 
         read = files.read(Path(source), hints)
         with files.naming(source):
             return live.prepared(read), read.rows.index
-    if isinstance(source, pd.DataFrame):
-        found = table.from_frame(source.reset_index(drop=True), list(source.columns), hints)
-        found.origin.index = source.index
-    elif isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):
-        found = table.from_rows(source, hints)
-    else:
-        raise InputError(
-            f"history: found a {type(source).__name__}. Pass a DataFrame, a path, or rows under a header."
-        )
+    found = table.from_memory(source, hints)
     return live.prepared(entries.parse(found, hints)), found.cells.index
 
 

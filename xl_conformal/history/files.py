@@ -86,7 +86,7 @@ def sheet_rows(data: bytes, names: list[str] | None = None) -> dict[str, list[li
 
 
 def _history_sheet(data: bytes, hints: Hints) -> list[list[Any]]:
-    from ..workbooks.recalc import with_missing_results
+    from ..workbooks.refresh import with_missing_results
 
     sheets = sheet_rows(with_missing_results(data))
     if hints.sheet is not None:

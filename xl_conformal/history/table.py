@@ -81,3 +81,16 @@ def from_rows(rows: Sequence[Sequence[Any]], hints: Hints) -> Table:
         rows[top + 1 :], range(top + 2, len(rows) + 1), range(len(rows[top])), dtype=object
     )
     return from_frame(body, rows[top], hints)
+
+
+def from_memory(source: Any, hints: Hints) -> Table:
+    """A DataFrame, or rows under a header."""
+    if isinstance(source, pd.DataFrame):
+        table = from_frame(source.reset_index(drop=True), list(source.columns), hints)
+        table.origin.index = source.index
+        return table
+    if isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):
+        return from_rows(source, hints)
+    raise InputError(
+        f"Found a {type(source).__name__} for a history. Pass a DataFrame, a path, or rows under a header."
+    )

@@ -1,0 +1,165 @@
+"""The first sheet: one show's band for a slide, and a line for each open edition."""
+
+from openpyxl import Workbook
+from openpyxl.chart import AreaChart, LineChart
+from openpyxl.chart.axis import DateAxis
+from openpyxl.chart.legend import LegendEntry
+from openpyxl.worksheet.worksheet import Worksheet
+
+from ...sheet import formulas as f
+from .. import charts, style, tables
+from ..tables import QUANTITY, Column
+from .workings import FAN_POINTS
+
+TITLE, ANCHOR = "Board", "xlc_open"
+SPARE_LINES = 20
+TABLE_TOP = 31
+
+
+def _at(key: str, row: str) -> str:
+    return f"INDEX(h_{key},{row})"
+
+
+def _in_words(row: str) -> str:
+    """The band as a sentence with any caveat from its status, or else why there is none."""
+    status = _at("status", row)
+    figures = (_at(key, row) for key in ("forecast", "lower", "upper", "n"))
+    caveats = f'MID({status},FIND(";",{status}&";"),500)'
+    return f.first_of(
+        (f'{_at("place", row)}=""', f'"No band: "&{_at("check", row)}'),
+        ("AND(as_values,stale)", '"Out of date. Run: xl-conformal refresh"'),
+        (f"ISNUMBER({_at('lower', row)})", f"{f.sentence(*figures, 'alpha')}&{caveats}"),  # type: ignore[call-arg]
+        otherwise=f'"No band: "&MID({status},FIND(":",{status})+2,500)',
+    )
+
+
+def _shown(key: str, row: str) -> str:
+    return f'IF({_at(key, row)}="","",{_at(key, row)})'
+
+
+def _line(
+    key: str, title: str, width: float, shown: str | None = None, look: str = "figure"
+) -> Column:
+    return Column(key, title, width, shown, look, f'IF({{row}}="","",{_shown(key, "{row}")})')
+
+
+_ID = "MATCH(ROWS({row^}),h_open_no,0)"
+_LATEST = f"_xlfn.MAXIFS(h_row,h_id,{_ID},h_as_of,_xlfn.MAXIFS(h_as_of,h_id,{_ID}))"
+COLUMNS = (
+    _line("series", "Show", 26, look="text"),
+    _line("edition", "Edition", 14, look="text"),
+    _line("as_of", "As of", 12, style.DATE, "number"),
+    _line("days", "Days out", 9, look="number"),
+    _line("forecast", "Forecast", 12, QUANTITY, "number"),
+    _line("lower", "Lower", 12, QUANTITY, "number"),
+    _line("upper", "Upper", 12, QUANTITY, "number"),
+    _line("coverage", "Guaranteed", 12, style.PERCENT, "number"),
+    Column("words", "In words", 74, None, "remark", f'IF({{row}}="","",{_in_words("{row}")})'),
+    Column(
+        "row",
+        "History row",
+        9,
+        None,
+        "working",
+        f'IF(ROWS({{row^}})>COUNT(h_open_no),"",MAX({_LATEST},{_ID}))',
+    ),
+)
+
+
+def _fan_chart(points: Worksheet, quantity: str) -> AreaChart:
+    def column(letter: str) -> charts.Reference:
+        return charts.cells(points, f"{letter}5:{letter}{4 + FAN_POINTS}")
+
+    fan, lines = AreaChart(grouping="stacked", varyColors=False), LineChart(varyColors=False)
+    charts.add_block(fan, "Below the band", column("L"), None)
+    charts.add_block(fan, "Conformal band", column("M"), "BFE0DD")
+    charts.add_line(lines, "Forecast", column("K"), None, style.NAVY)
+    charts.add_line(lines, "Published band", column("N"), None, style.AMBER, dashed=True)
+    charts.add_line(lines, "Published upper", column("O"), None, style.AMBER, dashed=True)
+    for chart in (fan, lines):
+        chart.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")  # type: ignore[assignment]
+        chart.y_axis.crossBetween = "midCat"
+        chart.set_categories(column("J"))
+    charts.dress(
+        fan,
+        "The forecast and its band, as each stood on the day",
+        ("Date of forecast", "d mmm yy"),
+        ("Final figure", quantity),
+        34,
+        8.6,
+    )
+    fan.legend.legendEntry = [LegendEntry(0, delete=True), LegendEntry(4, delete=True)]  # type: ignore[union-attr]
+    fan += lines
+    return fan
+
+
+def add_sheet(
+    book: Workbook,
+    points: Worksheet,
+    show: str,
+    quantity: str,
+    source: str,
+    widths: tuple[float, float],
+    with_auto: bool,
+) -> None:
+    sheet = style.new_sheet(book, TITLE, [])
+    style.title(sheet, "Forecast bands", source, "I", height=16)
+    style.put(sheet, "A3:I3", None, "warning", formula="warning", height=18)
+    style.put(sheet, "A4", "Pick a show", "heading", height=22)
+    style.put(sheet, "B4:E4", show, "input", name="show")
+    style.validate(sheet, "B4", "list", "", "shows", strict=False, blank=True)
+    name = f'IF(ISNUMBER(FIND(LOWER(chosen_show),LOWER({_at("edition", "chosen_row")}))),"",chosen_show&" ")&{_at("edition", "chosen_row")}'
+    final = _at("final", "chosen_row")
+    closed = f'IF({final}="",""," (since closed at "&FIXED({final},IF(MOD({final},1)=0,0,2))&")")'
+    heading = f'{name}&", "&{f.count(_at("days", "chosen_row"), "day")}&" out"&{closed}'
+    style.put(sheet, "A5", None, "heading", formula=f'IF(chosen_row=0,"",{heading})', height=26)
+    words = f'IF(chosen_row=0,"No usable forecast yet. Add rows on Pacing history.",{_in_words("chosen_row")})'
+    style.put(sheet, "A6:I6", None, "headline", formula=words, height=44, name="headline")
+
+    style.header(
+        sheet,
+        8,
+        ["Latest band", "", "", "", "Forecast", "Lower", "Upper", "Guaranteed", "What it rests on"],
+        height=20,
+    )
+    lines = [
+        ("Conformal", "", _shown("coverage", "chosen_row"), _at("status", "chosen_row")),
+        (
+            "Adaptive",
+            "aci_",
+            '"long run"',
+            '"The same errors, ranked at a level that follows recent misses"',
+        ),
+        ("Published", "audit_", '"none"', '"What was quoted at the time, or the ± % on Settings"'),
+        *[("Auto", "auto_", '"long run"', _shown("auto_status", "chosen_row"))] * with_auto,
+    ]
+    for row, (label, prefix, guarantee, basis) in enumerate(lines, 9):
+        style.put(
+            sheet, f"A{row}:D{row}", label, "label", height=27 if prefix in ("", "auto_") else 18
+        )
+        figures = (
+            _shown(key, "chosen_row") for key in ("forecast", f"{prefix}lower", f"{prefix}upper")
+        )
+        for letter, formula in zip("EFGHI", (*figures, guarantee, basis), strict=True):
+            look, shown = (
+                ("aside", None)
+                if letter == "I"
+                else ("figure", style.PERCENT if letter == "H" else quantity)
+            )
+            style.put(
+                sheet, f"{letter}{row}", None, look, shown, formula=f'IF(chosen_row=0,"",{formula})'
+            )
+    sheet.add_chart(_fan_chart(points, quantity), "A13")
+
+    more = '" (only "&ROWS(open_lines)&" fit; run: xl-conformal refresh)"'
+    count = f'"Open editions: "&COUNT(h_open_no)&IF(COUNT(h_open_no)>ROWS(open_lines),{more},"")'
+    style.put(sheet, f"A{TABLE_TOP - 1}", None, "heading", formula=count, height=24)
+    tables.lay_out(sheet, TABLE_TOP, COLUMNS, quantity)
+    sheet.row_dimensions[TABLE_TOP].height = 20
+    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = widths
+    sheet.column_dimensions["J"].hidden = True
+    style.define(sheet, ANCHOR, f"A{TABLE_TOP}")
+    style.define(sheet, "open_lines", f"A{TABLE_TOP + 1}:A{TABLE_TOP + 2}")
+    style.claim_formulas(sheet)
+    sheet.page_setup.orientation = "portrait"
+    book.move_sheet(sheet, -book.index(sheet))

@@ -1,0 +1,187 @@
+"""Make a pacing workbook whole: its rows, formulas, names and saved results.
+
+A new workbook is an empty one put through this same update.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...errors import InputError
+from ...history import live, report
+from ...history.checked import History
+from ...history.entries import Entries
+from ...history.files import naming
+from .. import recalc
+from ..addresses import Area, named_area, quoted
+from ..patch import Formula, Package
+from ..recalc import Known
+from ..tables import Table
+from . import board, coverage, history_sheet, settings, workings
+from .history_sheet import ALWAYS_LIVE, CALCULATED
+from .results import Results
+from .rows import KEYS, Rows
+from .workings import LIVE_ROWS, SPARE_ROWS
+
+PRINTED_SPARE_ROWS = 10
+
+
+@dataclass
+class Update:
+    known: Known
+    changed: bool
+    added: int
+    filled: int
+    notes: list[str]
+
+
+def _named(book: Package, name: str) -> Any:
+    at = named_area(book, name).corner
+    return book[at.sheet].value(at.column, at.row)
+
+
+def _set_named(book: Package, name: str, value: Any, formula: str | None = None) -> None:
+    at = named_area(book, name).corner
+    book[at.sheet].write(at.column, at.row, value, Formula(formula) if formula else None)
+
+
+def history_table(book: Package) -> Table:
+    return Table(book, history_sheet.ANCHOR, history_sheet.COLUMNS)
+
+
+def settled(table: Table, last: int) -> Known:
+    """The history's calculated columns are ours to work out, never the engine's."""
+    names = {
+        f"h_{key}": f"{quoted(table.name)}!${letter}${table.first}:${letter}${max(last, table.first)}"
+        for key, letter in table.letters.items()
+    }
+    cells = {named_area(table.book, name).corner for name in ("first_row", "last_row")}
+    return Known({table.name: {table.letters[key] for key in CALCULATED}}, cells, names)
+
+
+def update(book: Package, new: Entries | None) -> Update:
+    if 'date1904="1"' in book.index or 'date1904="true"' in book.index:
+        raise InputError("It uses the 1904 date system. Turn that off in Excel's advanced options.")
+    table = history_table(book)
+    rows = Rows(table)
+    was_values, picked_up = bool(_named(book, "as_values")), bool(_named(book, "picked_up"))
+    for key in CALCULATED:
+        table.refuse_edits(key, typed_too=key in ALWAYS_LIVE or not was_values)
+    inputs = rows.formula_cells() | set(settings.places(book).values())
+    for place in recalc.fill_unsaved(book, settled(table, table.last_filled(KEYS)), inputs):
+        raise InputError(
+            f'Sheet "{place.sheet}", cell {place.column}{place.row}: this input is a formula that has no '
+            "saved result and cannot be worked out here. Open the workbook in Excel and save it."
+        )
+    chosen = settings.read(book)
+    formulas_end = table.last_filled(["row"])
+    rows.read()
+    if new is not None:
+        rows.append(new)
+    with naming(f'Sheet "{table.name}"'):
+        History(rows.entries)
+        rows.arrange(formulas_end)
+        history = live.prepared(rows.entries, picked_up)
+        rows.complete("forecast", history.forecast)
+        rows.complete("group", history.edition_text("group"))
+        numbers = rows.entries.rows.index.to_numpy(np.intp) - table.top
+        results = Results(
+            history, chosen, numbers, any(key.startswith("auto") for key in table.letters)
+        )
+    columns = {key: values for key, values in results.columns().items() if key in table.letters}
+    last = table.top + len(columns["row"])
+    as_values = history.size > LIVE_ROWS
+    known = settled(table, last)
+    known.cells |= rows.formula_cells()
+
+    plain = {
+        key: len(values) * (as_values and key not in ALWAYS_LIVE) for key, values in columns.items()
+    }
+    changed = rows.changed or (as_values, history.picked_up, last) != (
+        was_values,
+        picked_up,
+        _named(book, "last_row"),
+    )
+    changed = changed or not all(
+        table.holds(key, values)
+        and (
+            key not in CALCULATED
+            or table.has_formulas(key, range(table.first + plain[key], last + 2))
+        )
+        for key, values in columns.items()
+    )
+    if changed:
+        end = max(last + SPARE_ROWS, formulas_end)
+        for key, values in columns.items():
+            table.fill(key, end, values, plain[key])
+        _style_spare_rows(table, end)
+        _repoint(table, last, end)
+        _set_named(book, "as_values", as_values)
+        _set_named(book, "picked_up", history.picked_up)
+        _fill_board(book, int(np.nanmax(results.arrays["open_no"], initial=0)))
+        book.forget_calculation_order()
+    fared = report.report(history, results.rivals, chosen.alpha, None)
+    changed |= Table(book, coverage.ANCHOR, coverage.COLUMNS).set_values(coverage.values(fared))
+    changed |= _record_totals(table, last, chosen)
+    notes = ["Rows were moved into date order."] * rows.moved
+    if results.out_of_order.any():
+        notes.append(
+            f'Sheet "{table.name}" is out of date order, and its rows hold things of yours, so they were not moved. Sort it by "As of".'
+        )
+    return Update(known, changed, rows.added, rows.filled, notes)
+
+
+def _style_spare_rows(table: Table, end: int) -> None:
+    for key in KEYS:
+        letter, look = table.letters[key], table.column_style(key)
+        bare = [row for row in range(table.first, end + 1) if row not in table.sheet.cells[letter]]
+        for row in bare:
+            table.sheet.write(letter, row, None, style=look)
+
+
+def _repoint(table: Table, last: int, end: int) -> None:
+    """The names reach to the last row used, so they need no refresh as rows are typed."""
+    book, sheet = table.book, quoted(table.name)
+    whole = {key: f"{sheet}!${letter}:${letter}" for key, letter in table.letters.items()}
+    for key, column in whole.items():
+        book.repoint(f"h_{key}", f"INDEX({column},first_row):INDEX({column},last_row)")
+    corner = f"{sheet}!${table.letters['series']}${table.top}"
+    book.repoint(history_sheet.ANCHOR, corner)
+    _set_named(book, "first_row", table.first, f"ROW({corner})+1")
+    ends = f'IFERROR(MATCH(1E+99,{whole["as_of"]}),0),IFERROR(MATCH("zzzz",{whole["series"]}),0)'
+    _set_named(book, "last_row", last, f"MAX(first_row,{ends})")
+    book.repoint("_xlnm._FilterDatabase", table.area(end).absolute, table.name)
+    table.sheet.extend_filter(end)
+    printed = table.area(last + PRINTED_SPARE_ROWS, until="level")._replace(top=1, left=1)
+    book.repoint("_xlnm.Print_Area", printed.absolute, table.name)
+
+
+def _fill_board(book: Package, open_editions: int) -> None:
+    table = Table(book, board.ANCHOR, board.COLUMNS)
+    end = table.last_filled(["row"])
+    # Stop short of anything that the user has put under the lines.
+    theirs = [
+        row for key in table.letters.values() for row in table.sheet.filled_rows(key) if row > end
+    ]
+    end = max(
+        end, min([table.top + open_editions + board.SPARE_LINES, *(row - 1 for row in theirs)])
+    )
+    for key in table.letters:
+        table.refuse_edits(key, typed_too=False)
+        table.fill(key, end, blank=None)
+    lines = table.area(end)
+    book.repoint("open_lines", lines._replace(top=table.first, right=lines.left).absolute)
+    book.repoint(f"{recalc.OUR_AREAS}_board", Area(table.name, 1, 1, lines.right, end).absolute)
+
+
+def _record_totals(table: Table, last: int, chosen: settings.Settings) -> bool:
+    cells = {key: table.values(key, range(table.first, last + 1)) for key in KEYS}
+    area, changed = named_area(table.book, "totals_then"), False
+    sheet = table.book[area.sheet]
+    for place, total in zip(area.places(), workings.totals(cells, chosen), strict=False):
+        saved = sheet.value(place.column, place.row)
+        if saved is None or abs(saved - total) > 1e-13 * abs(total):
+            sheet.write(place.column, place.row, total)
+            changed = True
+    return changed

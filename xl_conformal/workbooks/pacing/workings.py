@@ -1,0 +1,203 @@
+"""The Workings sheet: named cells that other formulas share, and the points of the two charts."""
+
+from typing import Any
+
+import numpy as np
+from openpyxl import Workbook
+from openpyxl.utils import get_column_letter
+from openpyxl.worksheet.worksheet import Worksheet
+
+from ...core.scores import SCORES
+from ...history.rules import FLOORS
+from ...sheet import formulas as f
+from .. import style
+from . import settings
+from .history_sheet import OUT_OF_ORDER
+from .settings import Settings
+
+TITLE = "Workings"
+LIVE_ROWS, SPARE_ROWS = 3_000, 500
+LEVEL_POINTS, FAN_POINTS, LISTED_SHOWS = 200, 30, 100
+
+_WARNING = f.first_of(
+    (
+        "NOT(settings_ok)",
+        '"A value on the Settings sheet is blank or out of range. Fix it to get bands."',
+    ),
+    (
+        "unfilled>0",
+        '"Some rows of Pacing history have no formulas and are not counted. Copy a whole row\'s formulas into them, or run: xl-conformal refresh"',
+    ),
+    (
+        "faulty>0",
+        f'{f.count("faulty", "row")}&" of Pacing history cannot be used. The Check column says why."',
+    ),
+    (
+        "out_of_order>0",
+        '"Pacing history is out of date order, so the audit\'s level and the adaptive bands are not to be trusted. Sort it by As of."',
+    ),
+    (
+        "AND(as_values,stale)",
+        '"The inputs have changed since the bands were worked out. Run: xl-conformal refresh"',
+    ),
+    (
+        "as_values",
+        f'"With over {LIVE_ROWS:,} rows, the bands are stored as values. After any change, run: xl-conformal refresh"',
+    ),
+    otherwise='""',
+)
+# Text ranks above any number, so this picks out the usable rows.
+_USABLE = "(h_place<1E+99)"
+_SHOW_ROWS = f"(h_show=chosen_show)*{_USABLE}"
+_CHARTED = f'(h_id=chosen_id)*{_USABLE}*(h_forecast<>"")'
+
+# Name: label, and a formula or else the value that a refresh starts from.
+CELLS: dict[str, tuple[str, Any]] = {
+    "first_row": ("First row of the history", 2),
+    "last_row": ("Last row of the history", 2),
+    "picked_up": ("Forecasts are xl_conformal's pickup", False),
+    "as_values": ("Bands are stored as values", False),
+    "settings_ok": ("Settings are valid", settings.VALID),
+    "needed": ("Closed editions needed", f'IF(settings_ok,{f.min_n("alpha")},"")'),
+    "out_of_order": ("Rows out of date order", f'COUNTIF(h_check,"{OUT_OF_ORDER}")'),
+    "faulty": ("Rows that cannot be used", "COUNT(h_id)-COUNT(h_place)"),
+    "unfilled": ("Rows without formulas", "ROWS(h_row)-COUNT(h_row)"),
+    "stale": (
+        "Inputs have changed since the refresh",
+        "SUMPRODUCT(--(ABS(totals_now-totals_then)>1E-12*ABS(totals_then)))>0",
+    ),
+    "warning": ("Warning", _WARNING),
+    "chosen_show": (
+        "Show on the board",
+        "IF(SUMPRODUCT(--(h_show=TRIM(show)))*LEN(show),TRIM(show),INDEX(h_show,ROWS(h_row)))",
+    ),
+    "chosen_date": ("Its latest forecast", f"MAX(IF({_SHOW_ROWS},h_as_of,0))"),
+    "chosen_row": ("That forecast's row", f"MAX(IF({_SHOW_ROWS}*(h_as_of=chosen_date),h_row,0))"),
+    "chosen_id": ("That edition's first row", "IF(chosen_row=0,0,INDEX(h_id,chosen_row))"),
+    "chosen_rows": ("Its forecasts", f"SUMPRODUCT({_CHARTED})"),
+}
+ARRAYS = ("chosen_date", "chosen_row")
+SUMMED = (
+    "as_of",
+    "outcome_date",
+    "forecast",
+    "actual",
+    "published_lower",
+    "published_upper",
+    "days_out",
+    "to_date",
+)
+LENGTHS = ("series", "edition", "group", "exclude", "break")
+
+
+def _position(name: str, options: Any) -> str:
+    return "+".join(f'{number}*({name}="{option}")' for number, option in enumerate(options))
+
+
+TOTALS = {
+    **{key: f"SUM(h_{key})" for key in SUMMED},
+    **{key: f"SUMPRODUCT(LEN(h_{key}))" for key in LENGTHS},
+    **{name: f"N({name})" for name in ("alpha", "plus_minus", "live_gamma", "since")},
+    "score": _position("score", SCORES),
+    "floor_at": _position("floor_at", FLOORS),
+}
+
+
+def totals(cells: dict[str, list[Any]], chosen: Settings) -> list[float]:
+    """What the formulas in TOTALS come to. They differ from these once an input has changed."""
+    sums = [float(np.sum([v for v in cells[key] if isinstance(v, float)])) for key in SUMMED]
+    lengths = [
+        sum(
+            len(str(v).removesuffix(".0") if isinstance(v, float) else str(v))
+            for v in cells[key]
+            if v is not None
+        )
+        for key in LENGTHS
+    ]
+    levels = [chosen.alpha, chosen.plus_minus, chosen.live_gamma, chosen.since or 0]
+    return [
+        *sums,
+        *lengths,
+        *levels,
+        list(SCORES).index(chosen.score),
+        FLOORS.index(chosen.floor_at),
+    ]
+
+
+def _points(
+    sheet: Worksheet, left: int, size: int, columns: dict[str, str], array: str = ""
+) -> None:
+    """{i} counts the points, {above} is the cell above, and {0}, {1}, ... are those beside."""
+    style.header(sheet, 4, columns, left, style.GREY)
+    for i in range(1, size + 1):
+        cells = [f"{get_column_letter(left + offset)}{4 + i}" for offset in range(len(columns))]
+        for cell, (title, formula) in zip(cells, columns.items(), strict=True):
+            text = formula.format(*cells, i=i, above=sheet[cell].offset(-1).coordinate)
+            shown = style.DATE if title == "As of" else None
+            style.put(sheet, cell, None, "working", shown, formula=text, array=title == array)
+
+
+def _spread(size: str, points: int) -> str:
+    """Which of `size` things point i shows: each in turn if they fit, else an even sample."""
+    return f"IF({size}<={points},MIN({{i}},{size}),ROUND(1+({{i}}-1)*({size}-1)/{points - 1},0))"
+
+
+def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
+    sheet = style.new_sheet(book, TITLE, [38, 14, 14, 3, 9, 9, 9, 3, *[11] * 8, 3, 34])
+    style.title(
+        sheet, TITLE, "Cells that the other sheets share. Nothing here needs changing.", "G", 18
+    )
+    for row, (name, (label, content)) in enumerate(CELLS.items(), 4):
+        style.put(sheet, f"A{row}", label)
+        if isinstance(content, str):
+            style.put(
+                sheet, f"B{row}", None, "working", formula=content, array=name in ARRAYS, name=name
+            )
+        else:
+            style.put(
+                sheet,
+                f"B{row}",
+                picked_up if name == "picked_up" else content,
+                "working",
+                name=name,
+            )
+    top = len(CELLS) + 6
+    style.header(
+        sheet, top - 1, ["Check total", "Now", "At the refresh"], colour=style.GREY, height=15
+    )
+    for row, (name, formula) in enumerate(TOTALS.items(), top):
+        style.put(sheet, f"A{row}", name)
+        style.put(sheet, f"B{row}", None, "working", formula=f"IFERROR({formula},-1)")
+        style.put(sheet, f"C{row}", None, "working")
+    style.define(sheet, "totals_now", f"B{top}:B{top + len(TOTALS) - 1}")
+    style.define(sheet, "totals_then", f"C{top}:C{top + len(TOTALS) - 1}")
+
+    # A chart would plot a blank as 0, so points past the end repeat the last one.
+    level = "INDEX(h_next_alpha,{0})"
+    _points(
+        sheet,
+        5,
+        LEVEL_POINTS,
+        {
+            "Row": _spread("ROWS(h_row)", LEVEL_POINTS),
+            "Level": f"IF(ISNUMBER({level}),{level},IF({{i}}=1,N(alpha),{{above}}))",
+            "Target": "N(alpha)",
+        },
+    )
+    banded = "ISNUMBER(INDEX(h_upper,{0}))"
+    fan = {
+        "Row": f"IF(chosen_rows=0,1,SMALL(IF({_CHARTED},h_row),{_spread('chosen_rows', FAN_POINTS)}))",
+        "As of": "N(INDEX(h_as_of,{0}))",
+        "Forecast": "N(INDEX(h_forecast,{0}))",
+        "Lower": f"IF({banded},INDEX(h_lower,{{0}}),{{2}})",
+        "Band": f"IF({banded},INDEX(h_upper,{{0}})-{{3}},0)",
+        "Published lower": "IF(ISNUMBER(INDEX(h_audit_lower,{0})),INDEX(h_audit_lower,{0}),{2})",
+        "Published upper": "IF(ISNUMBER(INDEX(h_audit_upper,{0})),INDEX(h_audit_upper,{0}),{2})",
+    }
+    _points(sheet, 9, FAN_POINTS, fan, array="Row")
+
+    _points(sheet, 18, LISTED_SHOWS, {"Shows": 'IFERROR(INDEX(h_show,MATCH({i},h_show_no,0)),"")'})
+    style.define(sheet, "shows", f"R5:R{4 + LISTED_SHOWS}")
+    style.claim_formulas(sheet)
+    sheet.sheet_state = "hidden"
+    return sheet
