@@ -79,7 +79,9 @@ def conformal_miss(actual: Any, lower: Any, upper: Any) -> Any:
 
 
 def require_ordered(lower: ranks.Floats, upper: ranks.Floats, name: str) -> None:
-    swapped = np.isfinite(lower) & (lower > upper + bands.ROUNDING * np.abs(lower))
+    swapped = np.isfinite(lower) & (
+        lower > upper + bands.ROUNDING * bands.magnitude(Band(lower, upper))
+    )
     inputs.refuse(swapped, lower, name, "It is above its upper bound. Are the two swapped?")
 
 

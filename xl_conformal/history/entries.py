@@ -78,7 +78,7 @@ def _text(value: Any) -> str:
     return text[1:] if text[:1] == "'" and text[1:2] in FORMULA_STARTS else text
 
 
-def _labels(table: Table, name: str) -> pd.Categorical:
+def labels(table: Table, name: str) -> pd.Categorical:
     codes, distinct = spellings.distinct_values(table.cells[name])
     texts = [_text(value) for value in distinct]
     for code, text in enumerate(texts):
@@ -124,7 +124,7 @@ def parse(table: Table, hints: Hints, partial: bool = False) -> Entries:
     typed: dict[str, Any] = {
         **spellings.NUMBERS.parse(numbers, fail, hints.decimal, table.usual_decimal),
         **spellings.DATES.parse(dates, fail, hints.dates),
-        **{name: _labels(table, name) for name in TEXT if name in cells},
+        **{name: labels(table, name) for name in TEXT if name in cells},
     }
     filled = np.zeros(len(cells), bool)
     for name, values in typed.items():

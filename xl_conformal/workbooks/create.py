@@ -1,15 +1,21 @@
 """Make finished workbooks: laid out by openpyxl, then given their rows and saved results."""
 
 import io
-from dataclasses import dataclass
-from typing import Any
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
 
+import pandas as pd
 from openpyxl import Workbook
 
 from .. import wording
-from ..history import entries, live, sample, table
+from ..errors import InputError
+from ..history import entries, files, held_out, live, sample, spellings
 from ..history.entries import Entries
-from . import lambdas
+from ..history.table import Hints, from_rows
+from ..sheet.catalogue import FUNCTIONS
+from ..sheet.cells import column_cells
+from . import lambdas, self_check, split, style, tables
 from .addresses import named_area
 from .pacing import build
 from .pacing.rows import require_size
@@ -18,11 +24,27 @@ from .patch import Package
 from .refresh import bring_up_to_date
 
 
+@dataclass(frozen=True)
+class Request:
+    source: Path | None = None
+    hints: Hints = field(default_factory=Hints)
+    settings: Settings = field(default_factory=Settings)
+    with_auto: bool = False
+    with_lambdas: bool = False
+
+
 @dataclass
 class Made:
     data: bytes
     about: str
     findings: list[str]
+    notes: list[str]
+
+
+def _packaged(book: Workbook) -> Package:
+    with io.BytesIO() as buffer:
+        book.save(buffer)
+        return Package(buffer.getvalue())
 
 
 def finish(
@@ -35,31 +57,29 @@ def finish(
     """`findings` names the cells whose text is worth telling the user."""
     if with_lambdas:
         lambdas.add_to(book)
-    with io.BytesIO() as buffer:
-        book.save(buffer)
-        package = Package(buffer.getvalue())
+    package = _packaged(book)
     bring_up_to_date(package, rows)
     places = (named_area(package, name).corner for name in findings)
-    texts: list[Any] = [package[at.sheet].value(at.column, at.row) for at in places]
-    return Made(package.to_bytes(), about, [text for text in texts if text])
+    texts = [package[at.sheet].value(at.column, at.row) for at in places]
+    return Made(
+        package.to_bytes(),
+        about,
+        list(dict.fromkeys(filter(None, texts))),
+        rows.notes if rows else [],
+    )
 
 
-def sample_entries() -> Entries:
-    return entries.parse(table.from_rows(sample.sample_rows(), table.Hints()), table.Hints())
-
-
-def pacing_workbook(
-    rows: Entries | None, chosen: Settings, with_auto: bool = False, with_lambdas: bool = False
-) -> Made:
+def pacing_workbook(request: Request) -> Made:
     source = "Each band uses only the editions that had closed by the day of its forecast."
-    if rows is None:
-        rows, source = (
-            sample_entries(),
-            f"{source} The shows and figures in this sample are synthetic.",
-        )
-    require_size(len(rows.rows))
-    history = live.prepared(rows)
-    chosen.rules("split").floors(history)
+    if request.source:
+        rows = files.read(request.source, request.hints)
+    else:
+        rows = entries.parse(from_rows(sample.sample_rows(), Hints()), Hints())
+        source += " The shows and figures in this sample are synthetic."
+    with files.naming(request.source) if request.source else nullcontext():
+        require_size(len(rows.rows))
+        history = live.prepared(rows)
+        request.settings.rules("split").floors(history)
     counts = (
         (history.size, "forecast"),
         (history.editions, "edition"),
@@ -68,5 +88,85 @@ def pacing_workbook(
     about = "a pacing workbook with {} of {} of {}".format(
         *(wording.count(*pair) for pair in counts)
     )
-    book = build.empty_workbook(history, chosen, source, with_auto)
-    return finish(book, about, ("verdict", "evidence", "warning"), rows, with_lambdas)
+    if history.picked_up:
+        rows.notes.append("The history has no forecasts, so xl_conformal made pickup forecasts.")
+    book = build.empty_workbook(history, request.settings, source, request.with_auto)
+    return finish(
+        book,
+        about + ("" if request.source else " (synthetic)"),
+        ("verdict", "evidence", "warning"),
+        rows,
+        request.with_lambdas,
+    )
+
+
+def split_workbook(request: Request) -> Made:
+    forecast: float | None
+    past: held_out.Past
+    past, forecast, source = list(split.SAMPLE), split.SAMPLE_FORECAST, "The sample is synthetic."
+    if request.source:
+        with files.naming(request.source):
+            past, forecast, source = held_out.held_out(
+                files.read_table(request.source, request.hints), request.hints
+            )
+    book = split.workbook(past, forecast, request.settings.alpha, request.settings.score, source)
+    about = f"a split workbook with {wording.count(len(past), 'closed edition')}"
+    made = finish(book, about, ("headline", "strongest"), None, request.with_lambdas)
+    made.findings[:0] = [source] * bool(source)
+    return made
+
+
+def lab_workbook(request: Request) -> Made:
+    from . import lab
+
+    if request.source:
+        raise InputError("The lab simulates its own data. Leave out --from.")
+    return finish(lab.workbook(), "a coverage lab", (), None, request.with_lambdas)
+
+
+def self_check_workbook() -> Made:
+    """For xlwings Lite, which needs no macros."""
+    book = style.new_workbook("self-check")
+    self_check.add_sheets(book, FUNCTIONS, "worksheet functions")
+    self_check.add_recursion_sheet(book)
+    return finish(book, "a self-check workbook")
+
+
+TEMPLATES = {"pacing": pacing_workbook, "split": split_workbook, "lab": lab_workbook}
+
+
+def table_workbook(frame: pd.DataFrame) -> bytes:
+    """A frame as one sheet of values."""
+    require_size(len(frame))
+    dates = {
+        name: (values - spellings.EPOCH) / spellings.DAY
+        for name, values in frame.items()
+        if values.dtype.kind == "M"
+    }
+    frame = frame.assign(**dates)
+    formats = (
+        dict.fromkeys(dates, style.DATE)
+        | dict.fromkeys(("lower", "upper", "forecast"), "#,##0.00")
+        | {"coverage": style.PERCENT}
+    )
+    widths = {"series": 26, "edition": 26, "status": 80}
+    columns = [
+        tables.Column(
+            name,
+            name,
+            widths.get(name, 13),
+            formats.get(name),
+            "indented" if name in widths else "figure",
+        )
+        for name in frame.columns
+    ]
+    book = style.new_workbook("bands")
+    sheet = style.new_sheet(book, "Bands", [])
+    tables.lay_out(sheet, 1, columns, "")
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    style.define(sheet, "xlc_bands", "A1")
+    package = _packaged(book)
+    tables.Table(package, "xlc_bands", columns).set_values(
+        {name: column_cells(frame[name], name) for name in frame.columns}
+    )
+    return package.to_bytes()

@@ -15,7 +15,7 @@ from .patch import CellError, Formula, Package
 
 # Marks a formula that we have left for Excel, so that the next refresh leaves it too.
 LEFT_FOR_EXCEL = ' ca="1"'
-OUR_AREAS = "xlc_formulas"
+OUR_AREAS, UNSAVED_AREA = "xlc_formulas", "xlc_for_excel"
 _UNSAVED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f\b[^>]*+(?:(?<=/)>|>[^<]*</f>)(?!<v>[^<])')
 
 
@@ -151,6 +151,8 @@ def save_results(
     """
     areas = [area_of(text) for name, text in book.names().items() if name.startswith(OUR_AREAS)]
     formulas = known.other_formulas(book)
+    if self_check := area_of(book.names().get(UNSAVED_AREA, "")):
+        formulas = [place for place in formulas if place.sheet != self_check.sheet]
     ours = {place for area in areas if area for place in area.places()}
     affected = _affected_sheets(
         book, formulas, {place.sheet for place in ours} | set(known.columns)

@@ -100,6 +100,11 @@ def new_sheet(
     sheet.sheet_view.showGridLines = False
     for column, width in enumerate(widths, 1):
         sheet.column_dimensions[get_column_letter(column)].width = width
+    fit_to_page(sheet, landscape)
+    return sheet
+
+
+def fit_to_page(sheet: Worksheet, landscape: bool = True) -> None:
     sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     sheet.page_setup.orientation = "landscape" if landscape else "portrait"
     sheet.page_setup.fitToHeight = 0
@@ -107,7 +112,6 @@ def new_sheet(
     margins.left = margins.right = margins.top = 0.5
     margins.bottom, margins.footer = 0.7, 0.3
     sheet.oddFooter.center.text = "&A, page &P of &N"  # type: ignore[union-attr]
-    return sheet
 
 
 def put(

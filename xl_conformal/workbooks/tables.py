@@ -23,7 +23,9 @@ QUANTITY = "quantity"
 
 @dataclass(frozen=True)
 class Column:
-    """In `formula`, {key} is that column's cell on this row, and {key^} all its cells above."""
+    """In `formula`, {key} is that column's cell on this row, {key^} its header and the cells
+    above, and {key:} its cells down to this row.
+    """
 
     key: str
     title: str
@@ -161,9 +163,13 @@ class Table:
     def formula_at(self, key: str, row: int) -> str:
         def cell(found: re.Match[str]) -> str:
             letter = self.letters[found[1]]
-            return f"{letter}${self.top}:{letter}{row - 1}" if found[2] else f"{letter}{row}"
+            spans = {
+                "^": f"{letter}${self.top}:{letter}{row - 1}",
+                ":": f"{letter}${self.first}:{letter}{row}",
+            }
+            return spans.get(found[2], f"{letter}{row}")
 
-        return re.sub(r"\{(\w+)(\^?)\}", cell, self.columns[key].formula or "")
+        return re.sub(r"\{(\w+)([\^:]?)\}", cell, self.columns[key].formula or "")
 
     def fill(
         self, key: str, last: int, values: Sequence[Any] = (), plain: int = 0, blank: Any = ""

@@ -13,7 +13,7 @@ from .workings import FAN_POINTS
 
 TITLE, ANCHOR = "Board", "xlc_open"
 SPARE_LINES = 20
-TABLE_TOP = 31
+TABLE_TOP = 36
 
 
 def _at(key: str, row: str) -> str:
@@ -54,7 +54,7 @@ COLUMNS = (
     _line("lower", "Lower", 12, QUANTITY, "number"),
     _line("upper", "Upper", 12, QUANTITY, "number"),
     _line("coverage", "Guaranteed", 12, style.PERCENT, "number"),
-    Column("words", "In words", 74, None, "remark", f'IF({{row}}="","",{_in_words("{row}")})'),
+    Column("words", "In words", 66, None, "remark", f'IF({{row}}="","",{_in_words("{row}")})'),
     Column(
         "row",
         "History row",
@@ -83,10 +83,10 @@ def _fan_chart(points: Worksheet, quantity: str) -> AreaChart:
     charts.dress(
         fan,
         "The forecast and its band, as each stood on the day",
-        ("Date of forecast", "d mmm yy"),
+        ("Date of forecast", "d mmm"),
         ("Final figure", quantity),
-        34,
-        8.6,
+        32,
+        11,
     )
     fan.legend.legendEntry = [LegendEntry(0, delete=True), LegendEntry(4, delete=True)]  # type: ignore[union-attr]
     fan += lines

@@ -106,8 +106,16 @@ _CHECK = f.first_of(
 
 # The dated rule: closed by the row's date, speaking for its checkpoint, and another edition.
 _DONORS = "(h_closes<={as_of})*(h_after<{place})*(h_place>={place})*(h_id<>{id})"
-# The same among the rows above. A range that took in this row or later ones would be circular.
+# The same down to this row, which is quicker, and is enough when no later row can qualify.
+_DONORS_SO_FAR = "({closes:}<={as_of})*({after:}<{place})*({place:}>={place})"
+# The same above this row. A range of misses that took in this row would be circular.
 _EARLIER = "({closes^}<={as_of})*({after^}<{place})*({place^}>={place})"
+
+
+def _over_donors(formula: str) -> str:
+    quick = formula.replace("DONORS", _DONORS_SO_FAR).replace("SIZES", "{size:}")
+    thorough = formula.replace("DONORS", _DONORS).replace("SIZES", "h_size")
+    return f"IF(AND(only_above,ROWS({{size:}})={{row}}),{quick},{thorough})"
 
 
 def _per_closing_date(counted: str, others: str) -> str:
@@ -131,7 +139,7 @@ _LEVEL = f.first_of(
 
 def _q(k: str) -> str:
     # Every other row's score becomes 0, so count down from the top, where the zeros are not.
-    return f.quantile("{n}", k, f"SUMPRODUCT(LARGE({_DONORS}*h_size,{{n}}+1-{k}))")
+    return f.quantile("{n}", k, _over_donors(f"SUMPRODUCT(LARGE(DONORS*SIZES,{{n}}+1-{k}))"))
 
 
 def _bound(upper: bool, q: str) -> str:
@@ -191,7 +199,7 @@ AUDIT = (
 BANDS = (
     Column("lower", "Lower", 12, QUANTITY, formula=_bound(False, "q")),
     Column("upper", "Upper", 12, QUANTITY, formula=_bound(True, "q")),
-    Column("n", "Closed editions", 9, formula=_if("place", f"SUMPRODUCT({_DONORS})")),
+    Column("n", "Closed editions", 9, formula=_if("place", _over_donors("SUMPRODUCT(DONORS)"))),
     Column(
         "coverage",
         "Guaranteed",

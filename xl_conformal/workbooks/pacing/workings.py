@@ -49,7 +49,7 @@ _WARNING = f.first_of(
 # Text ranks above any number, so this picks out the usable rows.
 _USABLE = "(h_place<1E+99)"
 _SHOW_ROWS = f"(h_show=chosen_show)*{_USABLE}"
-_CHARTED = f'(h_id=chosen_id)*{_USABLE}*(h_forecast<>"")'
+_CHARTED = f"(h_id=chosen_id)*{_USABLE}*ISNUMBER(h_forecast)"
 
 # Name: label, and a formula or else the value that a refresh starts from.
 CELLS: dict[str, tuple[str, Any]] = {
@@ -60,6 +60,10 @@ CELLS: dict[str, tuple[str, Any]] = {
     "settings_ok": ("Settings are valid", settings.VALID),
     "needed": ("Closed editions needed", f'IF(settings_ok,{f.min_n("alpha")},"")'),
     "out_of_order": ("Rows out of date order", f'COUNTIF(h_check,"{OUT_OF_ORDER}")'),
+    "only_above": (
+        "No row can use one below it",
+        f"out_of_order+unfilled+SUM(IF({_USABLE},IF(h_as_of>=h_closes,1,0),0))=0",
+    ),
     "faulty": ("Rows that cannot be used", "COUNT(h_id)-COUNT(h_place)"),
     "unfilled": ("Rows without formulas", "ROWS(h_row)-COUNT(h_row)"),
     "stale": (
@@ -76,7 +80,7 @@ CELLS: dict[str, tuple[str, Any]] = {
     "chosen_id": ("That edition's first row", "IF(chosen_row=0,0,INDEX(h_id,chosen_row))"),
     "chosen_rows": ("Its forecasts", f"SUMPRODUCT({_CHARTED})"),
 }
-ARRAYS = ("chosen_date", "chosen_row")
+ARRAYS = ("only_above", "chosen_date", "chosen_row")
 SUMMED = (
     "as_of",
     "outcome_date",

@@ -1,0 +1,34 @@
+from types import SimpleNamespace
+
+import pytest
+import xlwings_bridge
+
+from xl_conformal.cli import main
+
+pytest.register_assert_rewrite("cases")
+
+
+@pytest.fixture(scope="session")
+def bridge():
+    with xlwings_bridge.bridge_process() as process:
+        yield process
+
+
+@pytest.fixture(scope="session")
+def excel(bridge):
+    """Call a worksheet function through xlwings' own path."""
+    return lambda *call: bridge.submit(xlwings_bridge.call, *call).result()
+
+
+@pytest.fixture
+def cli(capsys, tmp_path, monkeypatch):
+    """Run a command in the test's own folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        capsys.readouterr()
+        status = main(list(map(str, arguments)))
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run

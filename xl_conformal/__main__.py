@@ -1,0 +1,6 @@
+"""`python -m xl_conformal` is `xl-conformal`."""
+
+from .cli import main
+
+if __name__ == "__main__":
+    raise SystemExit(main())

@@ -1,0 +1,166 @@
+"""What each command does and prints. Each loads only the libraries that it needs."""
+
+import sys
+import textwrap
+from argparse import Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from . import wording
+from .archive import write_atomically
+from .errors import InputError
+
+if TYPE_CHECKING:
+    from .history.table import Hints
+    from .workbooks.batch import Outcome
+    from .workbooks.create import Made
+
+
+def _hints(args: Namespace) -> "Hints":
+    from .history.table import Hints
+
+    return Hints(dict(args.column), args.dates, args.decimal, args.sheet)
+
+
+def _tell(notes: list[str]) -> None:
+    for note in notes:
+        print(f"Note: {note}", file=sys.stderr)
+
+
+def _require_free(
+    out: Path, force: bool, suffixes: tuple[str, ...], source: Path | None = None
+) -> None:
+    if out.suffix.lower() not in suffixes:
+        raise InputError(f"{out}: the name must end in {' or '.join(suffixes)}.")
+    if out.exists() and source and source.exists() and out.samefile(source):
+        raise InputError(f"{out} is the history being read. Choose another name.")
+    if out.exists() and not force:
+        raise InputError(
+            f"{out} already exists. Choose another name, or overwrite it with --force."
+        )
+
+
+def _save(out: Path, made: "Made") -> None:
+    write_atomically(out, made.data)
+    _tell(made.notes)
+    print(f"Made {out}: {made.about}.")
+    for finding in made.findings:
+        print(textwrap.fill(finding, 100, break_on_hyphens=False))
+
+
+def new(args: Namespace) -> int:
+    _require_free(args.out, args.force, (".xlsx",), args.source)
+    from .workbooks import create
+    from .workbooks.pacing.settings import Settings
+
+    chosen = Settings.checked(
+        alpha=args.alpha,
+        gamma=args.gamma,
+        plus_minus=args.plus_minus,
+        score=args.score,
+        floor_at=args.floor,
+        since=args.since,
+    )
+    request = create.Request(args.source, _hints(args), chosen, args.method == "auto", args.lambdas)
+    _save(args.out, create.TEMPLATES[args.template](request))
+    if args.lambdas:
+        print(
+            "Its Self-check sheet tests the LAMBDAs. To copy them elsewhere, run: xl-conformal lambdas"
+        )
+    return 0
+
+
+def bands(args: Namespace) -> int:
+    if args.out:
+        _require_free(args.out, args.force, (".csv", ".xlsx"), args.source)
+    from .history import files, live, output
+    from .history.rules import Rules
+
+    rules = Rules.checked(
+        args.alpha, args.method, args.score, args.gamma, args.floor, args.since, args.whole_path
+    )
+    entries = files.read(args.source, _hints(args))
+    with files.naming(args.source):
+        table = output.bands_table(live.prepared(entries), rules)
+    _tell(entries.notes)
+    if args.out is None:
+        sys.stdout.write(output.as_csv(table))
+        sys.stdout.flush()
+        return 0
+    if args.out.suffix.lower() == ".xlsx":
+        from .workbooks import create
+
+        write_atomically(args.out, create.table_workbook(table))
+    else:
+        text = output.as_csv(table)
+        # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+        write_atomically(args.out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    finite = int((table["upper"] - table["lower"]).between(0, sys.float_info.max).sum())
+    print(f"Made {args.out}: {wording.count(len(table), 'row')}, {finite} with a finite band.")
+    return 0
+
+
+def _described(outcome: "Outcome", check: bool) -> tuple[str, str]:
+    if isinstance(outcome, str):
+        return "skipped", outcome
+    counts = (
+        (outcome.rows_added, "new row"),
+        (outcome.actuals_filled, "actual"),
+        (outcome.results_updated, "other result"),
+    )
+    done = ", ".join(wording.count(n, noun) for n, noun in counts if n)
+    state = "current" if not outcome.changed else "stale" if check else "refreshed"
+    return state, " ".join([*[f"{done}."] * bool(done), *outcome.notes])
+
+
+def refresh(args: Namespace) -> int:
+    from .history import files
+    from .workbooks import batch
+
+    paths = batch.workbooks_in(args.books)
+    arriving = args.append and files.read(args.append, _hints(args), partial=True)
+    if arriving:
+        _tell(arriving.notes)
+        paths = [path for path in paths if path.resolve() != args.append.resolve()]
+    lines = {
+        str(path): _described(outcome, args.check)
+        for path, outcome in batch.refresh_all(paths, arriving, args.check).items()
+    }
+    width = max(map(len, ["Workbook", *lines]))
+    for name, (state, detail) in {"Workbook": ("Result", "Detail"), **lines}.items():
+        print(f"{name:{width}}  {state:9}  {detail}".rstrip())
+    states = [state for state, _ in lines.values()]
+    print(", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states)) + ".")
+    return 2 if "skipped" in states else int("stale" in states)
+
+
+def addin(args: Namespace) -> int:
+    from .workbooks import addin as route
+
+    if not args.check:
+        _require_free(args.folder / route.BOOK, args.force, (".xlsm",))
+        made = route.workbook()
+        try:
+            args.folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{args.folder} cannot be made a folder ({error.strerror}). Choose another."
+            ) from None
+        _save(args.folder / route.BOOK, made)
+    steps = list(route.steps(args.folder))
+    for step in steps:
+        print(
+            f"[{'x' if step.done else ' '}] {step.what}." + ("" if step.done else f" {step.remedy}")
+        )
+    return int(args.check and not all(step.done for step in steps))
+
+
+def lambdas(args: Namespace) -> int:
+    from .sheet.lambdas import BODIES, definition
+
+    print(
+        "In Formulas > Name Manager > New, give each name, and paste the line under it into Refers to."
+    )
+    for name in BODIES:
+        print(f"\n{name}\n={definition(name)}")
+    return 0

@@ -1,0 +1,22 @@
+"""Regenerate the ready-made workbooks and the function reference, from the project's root."""
+
+from pathlib import Path
+
+from .sheet import reference
+from .workbooks import create
+from .workbooks.create import Request
+
+
+def generated() -> dict[str, bytes]:
+    books = {name: make(Request()) for name, make in create.TEMPLATES.items()}
+    books["lambdas"] = create.split_workbook(Request(with_lambdas=True))
+    books["self_check"] = create.self_check_workbook()
+    files = {f"workbook_templates/{name}.xlsx": made.data for name, made in books.items()}
+    return files | {"docs/functions.md": reference.markdown().encode()}
+
+
+if __name__ == "__main__":
+    for name, data in generated().items():
+        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).write_bytes(data)
+        print(name)

@@ -1,0 +1,156 @@
+"""A worked example of every function. The reference prints them, and the self-check sheet runs them.
+
+Each expected value is worked out by hand, or is plain from the data. None is our own output.
+"""
+
+from typing import Any, NamedTuple
+
+Rows = list[list[Any]]
+
+
+def _column(*values: Any) -> Rows:
+    return [[value] for value in values]
+
+
+# Synthetic, and named as they appear in the examples.
+DATA: dict[str, Rows] = {
+    "nine_errors": _column(0.018, 0.024, 0.031, 0.039, 0.046, 0.055, 0.072, 0.098, 0.141),
+    "one_to_nine": _column(*range(1, 10)),
+    "with_a_blank": _column(1, 2, 3, 4, None, 5, 6, 7, 8),
+    "old_forecasts": _column(100, 100, 100, 100),
+    "old_actuals": _column(95, 110, 103, 99),
+    "old_lowers": _column(90, 90, 90, 90),
+    "old_uppers": _column(105, 105, 105, 105),
+    "old_groups": _column("small", "large", "small", "small"),
+    "one_show": _column("Expo", "Expo", "Expo"),
+    "its_actuals": _column(100, 125, None),
+    "new_scores": _column(10, 1),
+    "year_numbers": _column(*range(1, 13)),
+    "on_a_line": _column(*range(110, 230, 10)),
+    "small_history": [
+        ["edition", "as_of", "outcome_date", "forecast", "actual"],
+        [2023, "2023-02-01", "2023-03-03", 100, 110],
+        [2024, "2024-02-02", "2024-03-03", 200, 190],
+        [2025, "2025-02-01", "2025-03-03", 300, None],
+    ],
+}
+
+
+class Example(NamedTuple):
+    """`expected` is the result, or the part of it that starts at row and column `corner`."""
+
+    function: str
+    arguments: tuple[Any, ...]
+    expected: Rows
+    why: str
+    corner: tuple[int, int] = (1, 1)
+
+    @property
+    def formula(self) -> str:
+        spelled = (
+            f'"{a}"' if isinstance(a, str) and a not in DATA else "" if a is None else str(a)
+            for a in self.arguments
+        )
+        return f"{self.function}({','.join(spelled)})"
+
+
+_PAST = ("old_forecasts", "old_actuals")
+EXAMPLES = (
+    Example("CONFORMAL_Q", ("one_to_nine",), [[9]], "10 × 0.9 = 9, so the 9th smallest."),
+    Example("CONFORMAL_Q", ("one_to_nine", 0.2), [[8]], "10 × 0.8 = 8. PERCENTILE would give 8.2."),
+    Example(
+        "CONFORMAL_Q",
+        ("with_a_blank",),
+        [["unbounded"]],
+        "The blank is skipped, and 90% needs nine scores.",
+    ),
+    Example("CONFORMAL_BAND", (12400, "nine_errors"), [[10651.6, 14148.4]], "12,400 ± 14.1%."),
+    Example("CONFORMAL_BAND", (200, "one_to_nine", 0.2, "absolute"), [[192, 208]], "200 ± 8."),
+    Example(
+        "CONFORMAL_BAND",
+        (12400, "nine_errors", 0.9),
+        [["#INPUT!"]],
+        "Refused: for 90% coverage, alpha is 0.1.",
+    ),
+    Example("ACI_STEP", (0.1, 1), [[0.055]], "0.1 + 0.05 × (0.1 − 1)."),
+    Example("ACI_STEP", (0.055, 0), [[0.06]], "0.055 + 0.05 × 0.1."),
+    Example("MIN_CALIB_N", (0.1,), [[9]], "Nine scores and the new one make ten ranks."),
+    Example("MIN_CALIB_N", (0.1, 2), [[19]], "Each tail is ranked at 5%."),
+    Example("CONFORMAL_MISS", (111, 90, 110), [[1]], "111 is above 110."),
+    Example(
+        "CONFORMAL_MISS", (111, "unbounded", "unbounded"), [[0]], "An unbounded band cannot miss."
+    ),
+    Example(
+        "CONFORMAL_INFO",
+        ("one_to_nine", 0.2),
+        [["n", 9], ["rank", 8], ["coverage", 0.8]],
+        "The first three rows: 8 of 10 ranks.",
+    ),
+    Example(
+        "FORECAST_BAND", (200, *_PAST, 0.2), [[180, 220]], "The largest of four errors is 10%."
+    ),
+    Example(
+        "FORECAST_BAND",
+        (200, *_PAST, 0.2, None, "lower"),
+        [[190, "unbounded"]],
+        "The worst shortfall is 5%.",
+    ),
+    Example(
+        "FORECAST_BAND",
+        (200, *_PAST, 0.25, None, None, None, None, "small", "old_groups"),
+        [[190, 210]],
+        "The largest of the three small shows' errors is 5%.",
+    ),
+    Example(
+        "YOY_SPREAD",
+        ("one_show", "its_actuals"),
+        [[0.25]],
+        "The third row: the one earlier change was 25%.",
+        (3, 1),
+    ),
+    Example(
+        "CQR_BAND",
+        (190, 210, "old_lowers", "old_uppers", "old_actuals", 0.2),
+        [[185, 215]],
+        "The worst miss was by 5.",
+    ),
+    Example(
+        "CONFORMAL_PROB",
+        (204, 200, *_PAST, 0.2),
+        [[0.4, 0.6, 190]],
+        "Two of four editions beat their forecast by 2%.",
+    ),
+    Example(
+        "ENBPI_BAND",
+        (13, "year_numbers", "on_a_line", 0.2),
+        [[230, 230]],
+        "The past lies on a line, so the band has no width.",
+    ),
+    Example(
+        "JACKKNIFE_BAND",
+        (13, "year_numbers", "on_a_line", 0.2),
+        [[230, 230]],
+        "The past lies on a line, so the band has no width.",
+    ),
+    Example(
+        "ACI_RUN",
+        ("new_scores", "one_to_nine"),
+        [[0.1, 9, 1, 0.055], [0.055, "unbounded", 0, 0.06]],
+        "10 misses a q of 9, and 0.055 needs 18 scores.",
+    ),
+    Example("ACI_BOUND", (20,), [[0.95]], "(0.9 + 0.05) / (20 × 0.05)."),
+    Example(
+        "PACING_BANDS",
+        ("small_history", 0.5),
+        [[180, 220, 1], [270, 330, 2]],
+        "The last two rows: each takes the 10% error of 2023.",
+        (3, 1),
+    ),
+    Example(
+        "COVERAGE_REPORT",
+        ("small_history", 0.5, None, None, "all"),
+        [["all", "all", "split", 1, 1, 1]],
+        "2023 was unbounded; 2024 was judged, and covered.",
+        (2, 1),
+    ),
+)

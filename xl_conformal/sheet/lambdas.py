@@ -1,0 +1,205 @@
+"""The five basic functions as named LAMBDAs, for Excel with no add-in."""
+
+import re
+from collections.abc import Callable
+
+from ..core.scores import SCORES
+from . import formulas as f
+from .catalogue import FUNCTIONS
+from .cells import REFUSED, SHEET_ROWS
+
+Case = tuple[str, str]
+NEWER_FUNCTIONS = ("LAMBDA", "LET", "ISOMITTED", "HSTACK", "TOCOL", "DROP", "MAP")
+# In a body, ~name is a parameter or a LET variable, which a file stores with a prefix.
+VARIABLE = re.compile(r"~(\w+)")
+
+
+def _refusal(test: str, message: str, *more: str) -> Case:
+    return test, "&".join([f.text(f"{REFUSED} {message}"), *more])
+
+
+def _let(variables: dict[str, str], body: str) -> str:
+    return "LET(" + "".join(f"~{name},{value}," for name, value in variables.items()) + body + ")"
+
+
+def _one_number(variable: str, name: str) -> list[Case]:
+    return [
+        _refusal(
+            f"ROWS({variable})*COLUMNS({variable})>1",
+            f"{name}: found several values. Give one number.",
+        ),
+        _refusal(f"NOT(ISNUMBER({variable}))", f"{name} is blank or not a number. Give a number."),
+    ]
+
+
+def _target(variable: str, too_low: bool = True) -> list[Case]:
+    test = f"OR({variable}<=0,{variable}>0.5+1E-12)" if too_low else f"{variable}>0.5+1E-12"
+    message = "alpha is the miss rate, above 0 and at most 0.5: for 90% coverage use 0.1."
+    return [*_one_number(variable, "alpha"), _refusal(test, message)]
+
+
+def _blank(variable: str) -> str:
+    return f'IFERROR(TRIM({variable}&"")="",FALSE)'
+
+
+def _mapped(values: str, body: str) -> str:
+    return f"MAP({values},LAMBDA(~item,{body}))"
+
+
+_STRAYS = _mapped("~scores", f"IF(ISNUMBER(~item),0,IF({_blank('~item')},0,1))")
+_HEADED = f"IF(ROWS(~scores)={SHEET_ROWS},ISTEXT(INDEX(~scores,1,1)),FALSE)"
+# COUNT and COUNTA settle a clean range, even a whole column, without a walk through its cells.
+_SCORES = {
+    "size": f"IF(COUNT(~scores)>0,COUNT(~scores),SUM({_mapped('~scores', 'IF(ISNUMBER(~item),1,0)')}))",
+    "heading": f"IF({_HEADED},1,0)",
+    "strays": f"IF(COUNTA(~scores)=~size+~heading,0,SUM({_STRAYS})-~heading)",
+}
+_BAD_SCORE = _refusal(
+    "~strays>0",
+    "scores, position ",
+    f"(~heading+MATCH(1,DROP(TOCOL({_STRAYS}),~heading),0))",
+    f.text(": found text or an error. Fix that cell, or clear it."),
+)
+_Q = _let({"k": f.rank("~size", "~level")}, f.quantile("~size", "~k", "SMALL(~scores,~k)"))
+
+
+def _not_a_number(variable: str, name: str) -> Case:
+    return _refusal(
+        f"NOT(ISNUMBER({variable}))",
+        f"{name}: found text or an error. Give a number, or leave it blank.",
+    )
+
+
+def _blanks_as_text(values: str) -> str:
+    """An empty cell would turn into 0 on its way into an array."""
+    each = _mapped(values, 'IF(ISBLANK(~item),"",~item)')
+    return f'IF(ROWS({values})*COLUMNS({values})=1,IF(ISBLANK({values}),"",{values}),{each})'
+
+
+def _each(arguments: dict[str, str], body: str) -> str:
+    """`body` for each item in turn, with a single value standing beside every item of a range."""
+    shape = "+".join(_mapped(argument, "0") for argument in arguments.values())
+    kept = map(_blanks_as_text, arguments.values())
+    items = ",".join(f"~{item}" for item in arguments)
+    if len(arguments) == 1:
+        return f"MAP({next(kept)},LAMBDA({items},{body}))"
+    spread = ",".join(f"IF(~shape=0,{values})" for values in kept)
+    return _let({"shape": shape}, f"MAP({spread},LAMBDA({items},{body}))")
+
+
+def _conformal_q() -> str:
+    return _let(_SCORES, f.first_of(*_one_number("~level", "alpha"), _BAD_SCORE, otherwise=_Q))
+
+
+def _conformal_band() -> str:
+    divisor = f.scale("~x", "~kind")
+
+    def bounds(upper: bool) -> str:
+        one = f.first_of(
+            (_blank("~x"), '""'),
+            _not_a_number("~x", "forecast"),
+            _refusal(
+                f"{divisor}<=0", 'forecast: this score cannot scale it. Use the score "absolute".'
+            ),
+            otherwise=f.bound(upper, "~x", "~q", "~kind", divisor),
+        )
+        return f"TOCOL({_each({'x': '~forecast'}, one)})"
+
+    unnamed = _refusal(
+        "AND(ISOMITTED(~score),ISNUMBER(~q),N(~q)>1)",
+        'scores: these look like counts or whole percents. Name the score: "absolute" or "relative".',
+    )
+    known = ",".join(f'~kind="{name}"' for name in SCORES)
+    return _let(
+        _SCORES,
+        f.first_of(
+            _refusal(
+                f"NOT(IFERROR(OR({known}),FALSE))", f"score: use one of: {', '.join(SCORES)}."
+            ),
+            *_target("~level", too_low=False),
+            _BAD_SCORE,
+            _refusal("MIN(~scores)<0", "scores are sizes of errors: take ABS() of them."),
+            otherwise=_let(
+                {"q": _Q}, f.first_of(unnamed, otherwise=f"HSTACK({bounds(False)},{bounds(True)})")
+            ),
+        ),
+    )
+
+
+def _aci_step() -> str:
+    one = f.first_of(
+        _refusal(
+            "NOT(ISNUMBER(~a))", "alpha_t is blank or not a number. Start from the target alpha."
+        ),
+        (_blank("~m"), "~a"),
+        _refusal(
+            "NOT(IF(ISNUMBER(~m),AND(~m>=0,~m<=1),ISLOGICAL(~m)))",
+            "missed: give 1 for a miss and 0 for a hit.",
+        ),
+        otherwise=f"ROUND({f.aci_step('~a', '~m', '~level', '~step')},15)",
+    )
+    return f.first_of(
+        *_target("~level"),
+        *_one_number("~step", "gamma"),
+        _refusal("OR(~step<0,~step>1)", "gamma: give a step from 0 to 1, such as 0.05."),
+        otherwise=_each({"a": "~alpha_t", "m": "~missed"}, one),
+    )
+
+
+def _min_calib_n() -> str:
+    return f.first_of(
+        *_target("~level"),
+        *_one_number("~sides", "tails"),
+        _refusal("AND(~sides<>1,~sides<>2)", "tails: give a whole number from 1 to 2."),
+        otherwise=f.min_n("~level", "~sides"),
+    )
+
+
+def _conformal_miss() -> str:
+    def bad_bound(variable: str, name: str) -> Case:
+        test = f"NOT(IFERROR(OR(ISNUMBER({variable}),{_blank(variable)},{variable}={f.UNBOUNDED},{variable}={f.EMPTY}),FALSE))"
+        return test, _not_a_number(variable, name)[1]
+
+    one = f.first_of(
+        bad_bound("~low", "lower"),
+        bad_bound("~high", "upper"),
+        (f"OR({_blank('~y')},{_blank('~low')},{_blank('~high')})", '""'),
+        _not_a_number("~y", "actual"),
+        _refusal(
+            "IF(AND(ISNUMBER(~low),ISNUMBER(~high)),~low>~high,FALSE)",
+            "lower is above its upper bound. Are the two swapped?",
+        ),
+        otherwise=f.miss("~y", "~low", "~high"),
+    )
+    return _each({"y": "~actual", "low": "~lower", "high": "~upper"}, one)
+
+
+BODIES: dict[str, Callable[[], str]] = {
+    "CONFORMAL_Q": _conformal_q,
+    "CONFORMAL_BAND": _conformal_band,
+    "ACI_STEP": _aci_step,
+    "MIN_CALIB_N": _min_calib_n,
+    "CONFORMAL_MISS": _conformal_miss,
+}
+# What each optional argument is called once its default has been filled in.
+_FILLED = {"alpha": "level", "score": "kind", "gamma": "step", "tails": "sides"}
+
+
+def definition(name: str, stored: bool = False) -> str:
+    """As typed into Name Manager or, if `stored`, as an xlsx file spells it."""
+    heads, defaults = [], {}
+    for parameter in FUNCTIONS[name].signature.parameters.values():
+        word, default = parameter.name, parameter.default
+        if default is parameter.empty:
+            heads.append(f"~{word}")
+        else:
+            heads.append(f"_xlop.{word}" if stored else f"[{word}]")
+            usual = f.text(default) if isinstance(default, str) else default
+            defaults[_FILLED[word]] = (
+                f'IF(ISOMITTED(~{word}),{usual},IF(ISBLANK(~{word}),"",~{word}))'
+            )
+    body = BODIES[name]()
+    text = f"LAMBDA({','.join(heads)},{_let(defaults, body) if defaults else body})"
+    if stored:
+        text = re.sub(rf"\b({'|'.join(NEWER_FUNCTIONS)})\(", r"_xlfn.\1(", text)
+    return VARIABLE.sub(r"_xlpm.\1" if stored else r"\1", text)

@@ -1,0 +1,270 @@
+"""The split template: held-out forecasts and actuals in, ranked errors and three bands out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.chart import BarChart
+from openpyxl.worksheet.worksheet import Worksheet
+
+from .. import limits
+from ..core.scores import SCORES
+from ..sheet import formulas as f
+from . import charts, style
+
+SPARE_ROWS, MOST_ROWS, CHARTED = 200, 2_000, 20
+TOP = 4
+SAMPLE_FORECAST = 12_400
+# Synthetic. The errors are 1.8, 2.4, 3.1, 3.9, 4.6, 5.5, 7.2, 9.8 and 14.1% of the forecast.
+SAMPLE = (
+    ("Sample 2017", 8_000, 8_312),
+    ("Sample 2018", 9_000, 8_784),
+    ("Sample 2019", 9_000, 9_648),
+    ("Sample 2020", 10_000, 8_590),
+    ("Sample 2021", 9_000, 9_882),
+    ("Sample 2022", 10_000, 10_180),
+    ("Sample 2023", 11_000, 10_494),
+    ("Sample 2024", 11_000, 11_605),
+    ("Sample 2025", 12_000, 11_628),
+)
+
+
+def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
+    sheet = style.new_sheet(
+        book, "Past editions", [26, 12, 12, 11, 30, 3, 8, 12, 26, 18, 9], landscape=False
+    )
+    style.title(
+        sheet,
+        "Past editions",
+        "One row for each closed edition, in any order: a forecast made before its actual was known, at about the same lead time as the new one.",
+        "J",
+    )
+    style.header(sheet, TOP, ["Edition", "Forecast", "Actual"], colour=style.AMBER, height=20)
+    style.header(sheet, TOP, ["Error", "Check"], 4, height=20)
+    style.header(
+        sheet,
+        TOP,
+        ["Rank", "Sorted error", "Whose", "Sets the band at", "Place"],
+        7,
+        style.TEAL,
+        20,
+    )
+    end = TOP + len(past) + SPARE_ROWS
+    for row, given in zip(
+        range(TOP + 1, end + 1), [*past, *[(None,) * 3] * SPARE_ROWS], strict=True
+    ):
+        forecast, actual, error, rank = (f"{letter}{row}" for letter in "BCDG")
+        for letter, value in zip("ABC", given, strict=True):
+            style.put(
+                sheet,
+                f"{letter}{row}",
+                value,
+                "input",
+                None if letter == "A" else "#,##0.##" if (value or 0) % 1 else style.WHOLE,
+            )
+        divisor = f.scale(forecast, "score")
+        formulas = {
+            "D": f'IFERROR(IF(COUNT({forecast}:{actual})<2,"",IF({divisor}>0,{f.error(forecast, actual, "score", divisor)},"")),"")',
+            "E": f.first_of(
+                (f"ISNUMBER({error})", '""'),
+                (f"ISERROR({forecast}&{actual})", '"fix: an error value"'),
+                (
+                    f'({forecast}<>"")+({actual}<>"")>COUNT({forecast}:{actual})',
+                    '"fix: text in place of a number"',
+                ),
+                (f"COUNT({forecast}:{actual})=2", '"fix: this kind of error divides by 0"'),
+                (f"COUNT({forecast}:{actual})=1", '"skipped: incomplete"'),
+                otherwise='""',
+            ),
+            "G": f'IF(ROWS(G${TOP}:G{row - 1})>COUNT(errors),"",ROWS(G${TOP}:G{row - 1}))',
+            "H": f'IF({rank}="","",SMALL(errors,{rank}))',
+            "I": f'IF({rank}="","",INDEX(editions,MATCH({rank},places,0))&"")',
+            "J": f'IF({rank}="","",TRIM('
+            + "&".join(
+                f'IF({rank}=Bands!${c}$11,{f.percent(f"Bands!${c}$8")}&" ","")' for c in "BCD"
+            )
+            + "))",
+            "K": f'IF({error}="","",RANK({error},errors,1)+SUMPRODUCT(--(D${TOP}:D{row - 1}={error})))',
+        }
+        for letter, formula in formulas.items():
+            look = "indented" if letter in "EIJ" else "figure"
+            style.put(
+                sheet,
+                f"{letter}{row}",
+                None,
+                look,
+                "0.0000" if letter in "DH" else None,
+                formula=formula,
+            )
+    for name, letter in {
+        "editions": "A",
+        "errors": "D",
+        "checks": "E",
+        "sorted_errors": "H",
+        "sorted_editions": "I",
+        "places": "K",
+    }.items():
+        style.define(sheet, name, f"{letter}{TOP + 1}:{letter}{end}")
+    beyond = f"COUNT(C:C)>COUNT(C{TOP + 1}:C{end})"
+    warning = f.first_of(
+        (
+            'COUNTIF(checks,"fix*")>0',
+            '"Fix the rows marked on Past editions. There is no band until then."',
+        ),
+        (
+            beyond,
+            '"Rows below the cream cells cannot be counted. Insert rows among them, and fill the formulas down."',
+        ),
+        otherwise='""',
+    )
+    style.put(sheet, "A3:J3", None, "warning", formula=warning, name="warning")
+    style.validate(
+        sheet,
+        f"B{TOP + 1}:C{end}",
+        "decimal",
+        "Give a number, or leave it blank.",
+        "-1E+99",
+        "1E+99",
+        blank=True,
+    )
+    style.highlight(sheet, f"A{TOP + 1}:E{end}", f'LEFT($E{TOP + 1},3)="fix"')
+    style.highlight(sheet, f"G{TOP + 1}:J{end}", f'$J{TOP + 1}<>""', "DDF0EE", None)
+    sheet.column_dimensions["K"].hidden = True
+    sheet.freeze_panes, sheet.print_title_rows = f"A{TOP + 1}", f"{TOP}:{TOP}"
+    sheet.print_area = f"A1:J{TOP + len(past) + 40}"
+    style.claim_formulas(sheet)
+    return sheet
+
+
+def _level_rows(c: str) -> dict[str, tuple[str, str | None]]:
+    """Each line of the table of bands, for the level in column `c`."""
+    alpha, n, k, q = (f"{c}{row}" for row in (9, 10, 11, 12))
+    divisor = f.scale("forecast", "score")
+    usable = f"IF(ISNUMBER(forecast),{divisor}>0,FALSE)"
+
+    def bound(upper: bool) -> str:
+        return f'IF(AND(warning="",{usable}),{f.bound(upper, "forecast", q, "score", divisor)},"")'
+
+    return {
+        "Miss rate (alpha)": (f"IF(AND(N({c}8)>=0.5,N({c}8)<1),1-{c}8,NA())", "0.0##"),
+        "Closed editions (n)": ("COUNT(errors)", style.WHOLE),
+        "Rank: (n+1)(1−alpha), rounded up": (f.rank(n, alpha), style.WHOLE),
+        "Error at that rank": (f.quantile(n, k, f"SMALL(errors,{k})"), "0.0000"),
+        "Edition that sets the width": (f'IF({k}>{n},"none",INDEX(sorted_editions,{k}))', None),
+        "Lower": (bound(False), "quantity"),
+        "Upper": (bound(True), "quantity"),
+        "Coverage really guaranteed": (f'IF({k}>{n},"no band",{k}/({n}+1))', style.PERCENT),
+        "Closed editions needed": (f.min_n(alpha), style.WHOLE),
+    }
+
+
+def _bands_sheet(
+    book: Workbook, forecast: float | None, alpha: float, score: str, source: str
+) -> Worksheet:
+    sheet = style.new_sheet(book, "Bands", [36, 22, 22, 22], landscape=False)
+    style.title(
+        sheet,
+        "An honest range on one forecast",
+        f"Type the new forecast here, and past forecasts and actuals on Past editions. Change only the cream cells. {source}",
+        "D",
+    )
+    quantity = style.WHOLE if abs(forecast or 100) >= 100 else "#,##0.00"
+    style.put(sheet, "A3", "New forecast", "label", height=20)
+    style.put(sheet, "B3", forecast, "input", quantity, name="forecast").alignment = style.CENTRED
+    style.put(sheet, "A4", "Kind of error", "label", height=20)
+    style.put(sheet, "B4", score, "input", name="score").alignment = style.CENTRED
+    style.put(sheet, "C4:D4", "relative, absolute, ape or sqrt", "aside")
+    style.validate(sheet, "B3", "decimal", "Give a number.", "-1E+99", "1E+99")
+    style.pick_from(sheet, "B4", SCORES)
+    words = f.first_of(
+        ('warning<>""', "warning"),
+        ("ISERROR(C9)", '"Give a coverage from 50% up to, but not reaching, 100%."'),
+        ("NOT(ISNUMBER(forecast))", '"Type the new forecast in B3."'),
+        ('C14=""', '"Give a forecast that this kind of error can scale, or choose absolute."'),
+        ("ISTEXT(C14)", '"No band: "&' + f.shortfall("C10", "C9", "C17")),
+        otherwise=f.sentence("forecast", "C14", "C15", "C10", "C9"),
+    )
+    style.put(sheet, "A6:D6", None, "headline", formula=words, height=46, name="headline")
+    style.put(sheet, "A8", "Coverage asked for", "heading", height=22)
+    levels = (
+        (0.8, 0.9, 0.95)
+        if alpha == 0.1
+        else (0.8 if alpha != 0.2 else 0.9, round(1 - alpha, 12), 0.95 if alpha != 0.05 else 0.9)
+    )
+    for c, level in zip("BCD", levels, strict=True):
+        style.put(sheet, f"{c}8", level, "input", style.PERCENT)
+        for row, (label, (formula, shown)) in enumerate(_level_rows(c).items(), 9):
+            cells = (
+                style.put(sheet, f"A{row}", label, "label", height=19),
+                style.put(
+                    sheet,
+                    f"{c}{row}",
+                    None,
+                    "figure",
+                    quantity if shown == "quantity" else shown,
+                    formula=formula,
+                ),
+            )
+            for cell in cells if shown == "quantity" else ():
+                cell.font = style.font(12, style.NAVY, bold=True)
+    style.validate(sheet, "B8:D8", "decimal", "Give the coverage, from 50% to 99.99%.", 0.5, 0.9999)
+    strongest = (
+        f'"With "&{f.count("C10", "closed edition")}&", the strongest claim is "&{f.percent("C10/(C10+1)")}'
+        '&", from the largest error. The guarantee is an average over editions that are alike."'
+    )
+    style.put(
+        sheet,
+        "A19:D19",
+        None,
+        "prose",
+        formula=f'IF(C10=0,"",{strongest})',
+        height=34,
+        name="strongest",
+    )
+    return sheet
+
+
+def _chart(bands: Worksheet) -> None:
+    """The largest errors, since those are the ones that set a band."""
+    style.header(bands, 8, ["Edition", "Error"], 6, style.GREY, 22)
+    for i in range(1, CHARTED + 1):
+        rank = f"MAX($C$10-{CHARTED},0)+{i}"
+        for letter, name, blank in (("F", "sorted_editions", '""'), ("G", "sorted_errors", "0")):
+            style.put(
+                bands,
+                f"{letter}{8 + i}",
+                None,
+                "working",
+                "0.0000",
+                formula=f"IF({i}>$C$10,{blank},INDEX({name},{rank}))",
+            )
+    for letter in "FG":
+        bands.column_dimensions[letter].hidden = True
+    chart = BarChart(varyColors=False, gapWidth=40)
+    charts.add_block(chart, "Error", charts.cells(bands, f"G9:G{8 + CHARTED}"), style.TEAL)
+    chart.set_categories(charts.cells(bands, f"F9:F{8 + CHARTED}"))
+    charts.dress(
+        chart,
+        f"Past errors in order (the largest {CHARTED})",
+        ("Edition", "General"),
+        ("Error", "General"),
+        19,
+        9,
+    )
+    chart.legend, chart.visible_cells_only = None, False
+    bands.add_chart(chart, "A21")
+    bands.print_area = "A1:D40"
+
+
+def workbook(
+    past: Sequence[Sequence[Any]], forecast: float | None, alpha: float, score: str, source: str
+) -> Workbook:
+    limits.require(
+        len(past), MOST_ROWS, "closed editions", "Use the pacing template, or CONFORMAL_BAND."
+    )
+    book = style.new_workbook("split")
+    bands = _bands_sheet(book, forecast, alpha, score, source)
+    _chart(bands)
+    style.claim_formulas(bands)
+    _editions_sheet(book, past)
+    return book
