@@ -19,7 +19,7 @@ def prepared(entries: Entries, always_pick_up: bool = False) -> History:
 
 def replayed(history: History, rules: Rules) -> Replay:
     if rules.method == "auto":
-        from .auto import auto
+        from .auto.bands import auto
 
         return auto(history, rules)
     return whole_path(history, rules) if rules.whole_path else ranked(history, rules)

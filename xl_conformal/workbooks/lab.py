@@ -29,7 +29,7 @@ def _sheet(
     rows: Sequence[Sequence[Any]],
 ) -> Worksheet:
     sheet = style.new_sheet(book, name, [26, *[13] * 10])
-    style.title(sheet, title, note, "K", 44)
+    style.title(sheet, title, note, "K", 56)
     style.header(sheet, TOP, columns, height=46)
     for row, values in enumerate(rows, TOP + 1):
         for number, (value, shown) in enumerate(zip(values, columns.values(), strict=True), 1):
@@ -112,7 +112,7 @@ def _sawtooth(book: Workbook) -> None:
         ),
         "A9",
     )
-    sheet.print_area = "A1:G54"
+    sheet.print_area = "A1:G48"
     style.claim_formulas(sheet)
 
 

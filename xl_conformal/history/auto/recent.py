@@ -1,0 +1,37 @@
+"""Averages of what had become known by each row's day."""
+
+import numpy as np
+import pandas as pd
+
+from ...core.ranks import Flags, Floats, Ints
+from ..checked import History
+
+
+def faded(latest: Floats, *half_lives: float) -> tuple[Floats, Floats]:
+    """For each half-life, row means that favour the first columns, and the weight behind them."""
+    weights = 0.5 ** (np.arange(latest.shape[1]) / np.array(half_lives)[:, None])
+    present = ~np.isnan(latest)
+    mass = np.einsum("rc,hc->hr", present.astype(float), weights)
+    total = np.einsum("rc,hc->hr", np.where(present, latest, 0), weights)
+    return total / np.where(mass, mass, np.nan), mass
+
+
+def known_sums(
+    history: History, values: Floats, rows: Flags, known_on: Floats, groups: Ints, window: int
+) -> tuple[Floats, Floats]:
+    """Column sums and a count, over the latest of `rows` in each row's group, at any checkpoint."""
+    used = np.flatnonzero(rows)
+    dates = np.unique(known_on[used])
+    base = groups * (len(dates) + 1)
+    keys = base[used] + np.searchsorted(dates, known_on[used])
+    order = np.lexsort((-history.days[used], keys * history.editions + history.edition[used]))
+    used, keys = used[order], keys[order]
+    start = np.searchsorted(keys, base)
+    stop = np.searchsorted(keys, base + np.searchsorted(dates, history.as_of, "right"))
+    first = np.maximum(start, stop - window)
+    # Each group is summed alone, so that not even rounding carries one's future into another.
+    running = pd.DataFrame(values[used]).groupby(groups[used]).cumsum().to_numpy()
+    running = np.vstack([running, np.zeros(running.shape[1])])
+    sums = running[np.where(stop > start, stop - 1, -1)]
+    sums -= running[np.where(first > start, first - 1, -1)]
+    return sums, (stop - first)[:, None].astype(float)
