@@ -43,7 +43,10 @@ def saved_values(path):
         (name, r, c): value.value if isinstance(value, calamine.CellError) else value
         for name in book.sheet_names
         for r, row in enumerate(
-            book.get_sheet_by_name(name).to_python(False, preserve_errors=True), 1
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                False, preserve_errors=True
+            ),
+            1,
         )
         for c, value in enumerate(row, 1)
         if value != ""

@@ -51,7 +51,7 @@ def next_checkpoint(history: History, scorable: Flags) -> Floats:
 def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Checkpoint]:
     """Furthest out first, so that a donor's own band is settled before it is used."""
     closings = np.unique(history.closes[scorable])
-    base = groups * (len(closings) + 1)
+    base = groups.astype(np.int64) * (len(closings) + 1)
     known_by = base + np.searchsorted(closings, history.as_of, "right")
     closing = base + np.searchsorted(closings, history.closes)
     pool = np.flatnonzero(scorable)

@@ -62,7 +62,7 @@ class Entries:
 
     def edition_codes(self) -> Ints:
         edition = self.codes("edition")
-        pairs = self.codes("series") * (edition.max(initial=0) + 1) + edition
+        pairs = self.codes("series").astype(np.int64) * (edition.max(initial=0) + 1) + edition
         return pd.factorize(pairs, sort=True)[0]
 
 

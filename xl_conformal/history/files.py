@@ -66,7 +66,7 @@ def sheet_rows(data: bytes, names: list[str] | None = None) -> dict[str, list[li
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         shown = [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         grids = {
-            name: book.get_sheet_by_name(name).to_python(
+            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 False, preserve_errors=True, empty_as_none=True
             )
             for name in names or shown

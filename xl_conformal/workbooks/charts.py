@@ -46,7 +46,9 @@ def dress(
         # openpyxl leaves `delete` out, which newer Excel takes to mean that the axis is hidden.
         axis.delete, axis.number_format, axis.tickLblPos = False, shown, "low"
         axis.numFmt.sourceLinked = False
-        axis.txPr = RichText(p=[Paragraph(pPr=_lettering(9), endParaRPr=CharacterProperties())])
+        axis.txPr = RichText(
+            p=[Paragraph(pPr=_lettering(9), r=[], endParaRPr=CharacterProperties())]
+        )
     chart.x_axis.majorGridlines, chart.x_axis.axPos = None, "b"
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E3E6EA"))
     return chart

@@ -11,7 +11,7 @@ from ..archive import read_file, write_atomically
 from ..errors import InputError
 from ..history import entries, files, table
 from ..history.entries import Entries
-from . import recalc
+from . import recalc, split
 from .pacing import update as pacing
 from .patch import CellError, Package
 from .recalc import Known
@@ -54,6 +54,8 @@ def bring_up_to_date(book: Package, new: Entries | None = None) -> Refreshed:
         )
     elif new is not None:
         done.notes.append("It is not a pacing workbook, so nothing was appended.")
+    if template == "split":
+        done.changed = split.gather_rows(book)
     if template is None and not recalc.calls_our_functions(book):
         return Refreshed(notes=["It is not one of our workbooks and calls none of our functions."])
     done.results_updated, removed = recalc.save_results(book, before, known, done.changed)

@@ -9,11 +9,15 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from .. import limits
 from ..core.scores import SCORES
+from ..errors import InputError
 from ..sheet import formulas as f
 from . import charts, style
+from .addresses import named_area
+from .patch import Package
 
 SPARE_ROWS, MOST_ROWS, CHARTED = 200, 2_000, 20
 TOP = 4
+AS_SHARES = 'OR(score="relative",score="ape")'
 SAMPLE_FORECAST = 12_400
 # Synthetic. The errors are 1.8, 2.4, 3.1, 3.9, 4.6, 5.5, 7.2, 9.8 and 14.1% of the forecast.
 SAMPLE = (
@@ -98,6 +102,8 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
             )
     for name, letter in {
         "editions": "A",
+        "forecasts": "B",
+        "actuals": "C",
         "errors": "D",
         "checks": "E",
         "sorted_errors": "H",
@@ -129,6 +135,7 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
     )
     style.highlight(sheet, f"A{TOP + 1}:E{end}", f'LEFT($E{TOP + 1},3)="fix"')
     style.highlight(sheet, f"G{TOP + 1}:J{end}", f'$J{TOP + 1}<>""', "DDF0EE", None)
+    style.as_percent_when(sheet, f"D{TOP + 1}:D{end} H{TOP + 1}:H{end}", AS_SHARES)
     sheet.column_dimensions["K"].hidden = True
     sheet.freeze_panes, sheet.print_title_rows = f"A{TOP + 1}", f"{TOP}:{TOP}"
     sheet.print_area = f"A1:J{TOP + len(past) + 40}"
@@ -207,6 +214,7 @@ def _bands_sheet(
             )
             for cell in cells if shown == "quantity" else ():
                 cell.font = style.font(12, style.NAVY, bold=True)
+    style.as_percent_when(sheet, "B12:D12", AS_SHARES)
     style.validate(sheet, "B8:D8", "decimal", "Give the coverage, from 50% to 99.99%.", 0.5, 0.9999)
     strongest = (
         f'"With "&{f.count("C10", "closed edition")}&", the strongest claim is "&{f.percent("C10/(C10+1)")}'
@@ -254,6 +262,39 @@ def _chart(bands: Worksheet) -> None:
     chart.legend, chart.visible_cells_only = None, False
     bands.add_chart(chart, "A21")
     bands.print_area = "A1:D40"
+
+
+def gather_rows(book: Package) -> bool:
+    """Bring up rows that a script appended below the cream cells. Returns whether there were any."""
+    cream = named_area(book, "editions")
+    sheet = book[cream.sheet]
+    letters = [
+        cream.corner.column,
+        *(named_area(book, name).corner.column for name in ("forecasts", "actuals")),
+    ]
+    used = sorted(
+        {row for letter in letters for row in sheet.filled_rows(letter) if row >= cream.top}
+    )
+    below = [
+        row
+        for row in used
+        if row > cream.bottom and isinstance(sheet.value(letters[1], row), float)
+    ]
+    free = sorted(set(range(cream.top, cream.bottom + 1)) - set(used))
+    if len(below) > len(free):
+        raise InputError(
+            f'Sheet "{cream.sheet}" has {len(below)} rows below the cream cells, and room for {len(free)}. '
+            "Rebuild it: xl-conformal new NEW.xlsx --template split --from THIS.xlsx"
+        )
+    for old, new in zip(below, free, strict=False):
+        for letter in letters:
+            if sheet.formula(letter, old):
+                raise InputError(
+                    f'Sheet "{cream.sheet}", cell {letter}{old}: move this formula up into the cream cells.'
+                )
+            sheet.write(letter, new, sheet.value(letter, old))
+            sheet.write(letter, old, None)
+    return bool(below)
 
 
 def workbook(

@@ -6,8 +6,10 @@ from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
-from openpyxl.formatting.rule import FormulaRule
+from openpyxl.formatting.rule import FormulaRule, Rule
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
@@ -217,3 +219,8 @@ def highlight(
         fill=PatternFill(bgColor=fill, fill_type="solid"),
     )
     sheet.conditional_formatting.add(ref, rule)
+
+
+def as_percent_when(sheet: Worksheet, ref: str, test: str) -> None:
+    look = DifferentialStyle(numFmt=NumberFormat(10, "0.00%"))
+    sheet.conditional_formatting.add(ref, Rule("expression", dxf=look, formula=[test]))

@@ -22,7 +22,7 @@ def known_sums(
     """Column sums and a count, over the latest of `rows` in each row's group, at any checkpoint."""
     used = np.flatnonzero(rows)
     dates = np.unique(known_on[used])
-    base = groups * (len(dates) + 1)
+    base = groups.astype(np.int64) * (len(dates) + 1)
     keys = base[used] + np.searchsorted(dates, known_on[used])
     order = np.lexsort((-history.days[used], keys * history.editions + history.edition[used]))
     used, keys = used[order], keys[order]
