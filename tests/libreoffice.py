@@ -16,7 +16,7 @@ def convert(path, folder, kind="xlsx"):
     command = ["soffice", f"-env:UserInstallation={PROFILE.as_uri()}", "--headless"]
     command += ["--convert-to", kind, "--outdir", folder, path]
     subprocess.run(command, check=True, capture_output=True, timeout=900)
-    return Path(folder) / f"{Path(path).stem}.{kind}"
+    return Path(folder) / Path(path).name
 
 
 def strip_results(path, target):

@@ -57,7 +57,7 @@ def test_it_recovers_from_a_long_run_of_perfect_forecasts():
 
 
 def test_an_adversary_cannot_beat_the_bound():
-    """It sees each band, and steps just outside whenever it can stay within twice the first width."""
+    """It sees each band and steps just outside, as long as its error stays within 4."""
     frame = daily(NOISE[:140])
     for day in range(20, len(frame)):
         lower, upper = pacing_bands(frame[: day + 1], 0.1, "auto").iloc[-1][["lower", "upper"]]

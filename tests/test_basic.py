@@ -155,7 +155,8 @@ def test_slice_ranks_agree_with_sorting():
 @pytest.mark.parametrize(
     "program",
     [
-        "from xl_conformal import conformal_band, aci_step; conformal_band(1, [.1], .5); aci_step(.1, 1)",
+        "from xl_conformal import conformal_band, aci_step; conformal_band(1, [.1], .5); "
+        "aci_step(.1, 1)",
         "import xl_conformal.cli as c; c.parser().format_help()",
     ],
 )

@@ -131,7 +131,8 @@ def test_statuses():
         "unbounded: 70% needs 3 closed editions; you have 1; the best available is 50%",
         "no band: the relative score cannot scale this forecast; use absolute",
         "no band: no forecast",
-        "unbounded: 70% needs 3 closed editions; you have 2; the best available is 66.7%; excluded from calibration: strike",
+        "unbounded: 70% needs 3 closed editions; you have 2; the best available is 66.7%; excluded "
+        "from calibration: strike",
         "unbounded: 70% needs 3 closed editions; you have 2; the best available is 66.7%",
         "70% band from 3 closed editions; follows a break, so the guarantee does not apply",
     ]

@@ -16,12 +16,13 @@ from xl_conformal.sheet.catalogue import FUNCTIONS
 from xl_conformal.sheet.examples import DATA, EXAMPLES
 
 VBA_RESERVED = set(
-    """abs and any array as attribute boolean byref byte byval call caller case circle close const currency date
-    debug decimal declare dim do double each else empty end enum eqv erase error event exit false fix for
-    friend function get global goto if imp in input int integer is len let like line local lock long loop me
-    mod name new next not nothing null on open option optional or paramarray preserve print private property
-    pset public put redim rem resume return scale seek select set sgn shared single spc static step stop
-    string sub tab then to true type typeof until variant wend while with write xor""".split()
+    """abs and any array as attribute boolean byref byte byval call caller case circle close
+    const currency date debug decimal declare dim do double each else empty end enum eqv erase
+    error event exit false fix for friend function get global goto if imp in input int integer
+    is len let like line local lock long loop me mod name new next not nothing null on open
+    option optional or paramarray preserve print private property pset public put redim rem
+    resume return scale seek select set sgn shared single spc static step stop string sub tab
+    then to true type typeof until variant wend while with write xor""".split()
 )
 
 

@@ -157,7 +157,8 @@ def parser() -> argparse.ArgumentParser:
     refresh = subcommand(
         "refresh",
         "bring workbooks up to date, without Excel",
-        "Exit status: 0 if all is well, 1 if --check found something stale, 2 if a workbook was skipped.",
+        "Exit status: 0 if all is well, 1 if --check found something stale, 2 if a workbook was "
+        "skipped.",
     )
     refresh.add_argument(
         "books", type=Path, nargs="+", metavar="BOOK", help="a workbook, or a folder of them"

@@ -65,7 +65,8 @@ def new(args: Namespace) -> int:
     _save(args.out, create.TEMPLATES[args.template](request))
     if args.lambdas:
         print(
-            "Its Self-check sheet tests the LAMBDAs. To copy them elsewhere, run: xl-conformal lambdas"
+            "Its Self-check sheet tests the LAMBDAs. To copy them elsewhere, run: xl-conformal "
+            "lambdas"
         )
     return 0
 
@@ -159,7 +160,8 @@ def lambdas(args: Namespace) -> int:
     from .sheet.lambdas import BODIES, definition
 
     print(
-        "In Formulas > Name Manager > New, give each name, and paste the line under it into Refers to."
+        "In Formulas > Name Manager > New, give each name, and paste the line under it into Refers "
+        "to."
     )
     for name in BODIES:
         print(f"\n{name}\n={definition(name)}")

@@ -41,7 +41,7 @@ class _Rows:
         self.past, self.actuals = past[closed], actuals[closed]
         self.shape = () if new.ndim == 0 or (new.ndim == 1 and width > 1) else (len(new),)
         new = new.reshape(-1, width)
-        self.complete = ~np.isnan(new).any(axis=1)
+        self.complete: Any = ~np.isnan(new).any(axis=1)
         self.new = new[self.complete]
 
     def with_blanks(self, band: Band) -> Band:

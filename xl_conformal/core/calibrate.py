@@ -1,6 +1,6 @@
 """Turn signed past errors into limits on new ones, by side, group and weight."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -30,7 +30,7 @@ def _tails(errors: Floats, side: str, alpha: float) -> Iterator[tuple[slice, Flo
 
 def reach(
     errors: Floats,
-    groups: list[Ints] | list[slice],
+    groups: Sequence[Ints | slice],
     weights: Floats | None,
     side: str,
     alpha: float,

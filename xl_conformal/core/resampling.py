@@ -79,7 +79,7 @@ def enbpi(forecast: Floats, residuals: Floats, actuals: Floats, alpha: float, ga
             misses += bool(side_missed(actuals[row], Band(*(forecast[row] + offsets[row]))))
         window.append(actuals[row] - forecast[row])
         _replace(ordered, window.popleft(), window[-1])
-    rounds = np.count_nonzero(~np.isnan(actuals + forecast))
+    rounds = int(np.count_nonzero(~np.isnan(actuals + forecast)))
     offsets[done:] = _narrowest(ordered, level_after(alpha, rounds, misses, alpha, gamma))
     return Band(forecast + offsets[:, 0], forecast + offsets[:, 1])
 

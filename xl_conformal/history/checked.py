@@ -131,7 +131,8 @@ class History:
                 row,
                 column,
                 f"duplicate row: {self.name(row)} already has a forecast at {column} "
-                f"{shown(column, values[row])}, in {self._other_row(np.argmax(pairs == pairs[row]))}. Keep one.",
+                f"{shown(column, values[row])},"
+                f" in {self._other_row(np.argmax(pairs == pairs[row]))}. Keep one.",
             )
 
 

@@ -17,7 +17,9 @@ _HEADINGS = {
     "edition": "edition name, edition id; year, event year, show year, season; id name",
     "as_of": "as of date, as at, forecast date, snapshot date, snapshot, report date, made on,"
     "checkpoint date; date, dates yes",
-    "outcome_date": "close date, closing date, closes, closed on, final date, actual date; end date",
+    "outcome_date": (
+        "close date, closing date, closes, closed on, final date, actual date; end date"
+    ),
     "event_date": "show date; start date",
     "forecast": "forecasts, prediction, predicted, projection, projected, forecast final,"
     "final forecast, point forecast, fcst; estimate",

@@ -83,7 +83,7 @@ def labels(table: Table, name: str) -> pd.Categorical:
     texts = [_text(value) for value in distinct]
     for code, text in enumerate(texts):
         if text[:1] == "#" and is_error_text(text):
-            table.origin.fail(table.cells.index[np.argmax(codes == code)], name, not_a_number(text))
+            table.origin.fail(table.cells.index[codes == code][0], name, not_a_number(text))
     if name in columns.MARKS:
         texts = ["" if text.lower() in UNMARKED else text for text in texts]
     return categories(codes, texts)
@@ -178,5 +178,6 @@ def _close_on_last_count(entries: Entries) -> None:
     rows["actual"] = rows["to_date"].where(final).groupby(editions).transform("max")
     entries.notes.append(
         "With no actual column, a past edition's last count is its final figure, if that count is "
-        f"from the eve of the event or later. That closes {final.sum()} of {editions.max() + 1} editions."
+        f"from the eve of the event or later. That closes {final.sum()} of {editions.max() + 1} "
+        "editions."
     )

@@ -13,7 +13,7 @@ State = TypeVar("State")
 
 
 class Feedback(Generic[State]):
-    """`step` moves the state by one closing date: the share of its bands that missed, and their number."""
+    """`step` is given each closing date's share of misses, and its number of bands."""
 
     def __init__(
         self, history: History, start: State, step: Callable[[State, float, float], State]

@@ -12,7 +12,7 @@ Past = list[tuple[Any, float, float]]
 
 
 def held_out(table: Table, hints: Hints) -> tuple[Past, float | None, str]:
-    """The past editions, the forecast that needs a band if there is one, and how they were chosen."""
+    """The past editions, any forecast that needs a band, and how they were chosen."""
     cells = table.cells
     if {"as_of", "days_out"} & set(cells) and {"outcome_date", "event_date"} & set(cells):
         return _at_latest_checkpoint(table, hints)
@@ -34,7 +34,8 @@ def held_out(table: Table, hints: Hints) -> tuple[Past, float | None, str]:
     ]
     if "edition" in cells and len({name.lower() for name, *_ in rows}) < len(rows):
         raise InputError(
-            "An edition has several rows, which share one actual. Keep one for each, or add as_of and outcome_date."
+            "An edition has several rows, which share one actual. Keep one for each, or add as_of "
+            "and outcome_date."
         )
     opens = [forecast for _, forecast, actual in rows if np.isnan(actual)]
     return [row for row in rows if not np.isnan(row[2])], opens[-1] if opens else None, ""

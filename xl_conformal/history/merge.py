@@ -89,7 +89,8 @@ def merge(old: Entries, new: Entries) -> Merge:
             new.fail(
                 position,
                 "edition",
-                f'the workbook has no edition "{row["series"]} {row["edition"]}". Check the spelling.',
+                f'the workbook has no edition "{row["series"]} {row["edition"]}". Check the '
+                "spelling.",
             )
         if (code, row["as_of"]) in seen:
             new.fail(

@@ -65,7 +65,8 @@ class Rules:
         if self.score == CQR:
             if history.size and np.isnan(history.published.lower).all():
                 raise InputError(
-                    'The score "cqr" repairs published bands, and there are none. Add published_lower and published_upper.'
+                    'The score "cqr" repairs published bands, and there are none. Add '
+                    "published_lower and published_upper."
                 )
             scores = cqr_score(*history.published, history.actual)
         else:

@@ -29,7 +29,7 @@ def sample_rows() -> list[list[Any]]:
     def noise() -> float:
         return (sum(chance.random() for _ in range(3)) - 1.5) * 2
 
-    rows = []
+    rows: list[list[Any]] = []
     for place, (show, size) in enumerate(SHOWS.items()):
         for age, year in enumerate(YEARS):
             closes = dt.date(year, 3, 6) + dt.timedelta(days=27 * place)

@@ -154,11 +154,14 @@ class Spelling:
                 ways = " or ".join(self.meanings.values())
                 problem = f'"{value}" could have {ways}, and no other row settles it. {self.remedy}'
             elif convention is not None and convention not in reading:
-                problem = f'"{value}" does not have {self.meanings[convention]}, as the rest do. Write them all one way.'
+                problem = (
+                    f'"{value}" does not have {self.meanings[convention]}, as the rest do. Write '
+                    "them all one way."
+                )
             else:
                 reading[ANY] = reading[convention or next(iter(reading))]
                 continue
-            fail(cells.index[np.argmax(pending[name][0] == code)], name, problem)
+            fail(cells.index[pending[name][0] == code][0], name, problem)
         for name, (codes, _, readings) in pending.items():
             done[name] = np.array([*(reading[ANY] for reading in readings), np.nan])[codes]
         return done

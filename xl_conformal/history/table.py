@@ -92,5 +92,6 @@ def from_memory(source: Any, hints: Hints) -> Table:
     if isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):
         return from_rows(source, hints)
     raise InputError(
-        f"Found a {type(source).__name__} for a history. Pass a DataFrame, a path, or rows under a header."
+        f"Found a {type(source).__name__} for a history. Pass a DataFrame, a path, or rows under a "
+        "header."
     )

@@ -66,7 +66,8 @@ def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
             days = next(iter(spellings.read_number(rows[i][left]).values()), float("nan"))
             if is_blank(days):
                 raise InputError(
-                    f'row {i + 1}, column "{rows[top][left]}": found "{rows[i][left] or ""}". Give a '
+                    f'row {i + 1}, column "{rows[top][left]}": found "{rows[i][left] or ""}". '
+                    "Give a "
                     'number, or label the row "Final" or "Event date".'
                 )
             checkpoints[i] = days * days_in_step
@@ -85,7 +86,8 @@ def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
     if len(cells) and not {"event_date", "outcome_date"} & set(cells):
         if cells["year"].isna().any() or cells["series"].nunique() > 1:
             raise InputError(
-                f'row {top + 1}: the editions have no dates, so what was known when cannot be told. Add a row labelled "Event date".'
+                f"row {top + 1}: the editions have no dates, so what was known when cannot be "
+                'told. Add a row labelled "Event date".'
             )
         cells["event_date"] = cells["year"] + "-12-31"
         notes.append('With no "Event date" row, each edition is dated 31 December of its year.')

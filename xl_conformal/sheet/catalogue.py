@@ -105,7 +105,8 @@ FUNCTIONS = {
     for function in (
         Function(
             "CONFORMAL_Q",
-            "The past error that sets a band's width: the k-th smallest of n, where k is (n+1)(1-alpha) rounded up.",
+            "The past error that sets a band's width: the k-th smallest of n, where k is "
+            "(n+1)(1-alpha) rounded up.",
             'A number; "unbounded" if there are too few scores; "empty" at a level of 1 or more.',
             (
                 SCORES,
@@ -130,7 +131,8 @@ FUNCTIONS = {
         ),
         Function(
             "ACI_STEP",
-            "The next working level: lower after a miss, so that the next band is wider, and higher after a hit.",
+            "The next working level: lower after a miss, so that the next band is wider, and "
+            "higher after a hit.",
             "alpha_t + gamma × (alpha − missed), never clipped.",
             (
                 _range("alpha_t", "The working level that the last band used."),
@@ -164,7 +166,8 @@ FUNCTIONS = {
         Function(
             "CONFORMAL_INFO",
             "What a band from these scores can claim, or what is missing for one.",
-            "Labelled rows: n, the rank, the coverage guaranteed, the range that 9 calibration sets in 10 give, the editions still needed, and a sentence.",
+            "Labelled rows: n, the rank, the coverage guaranteed, the range that 9 calibration "
+            "sets in 10 give, the editions still needed, and a sentence.",
             (SCORES, ALPHA),
         ),
         Function(
@@ -179,7 +182,8 @@ FUNCTIONS = {
                 SCORE,
                 _value(
                     "side",
-                    '"both"; "upper" or "lower" for one bound only; "tails" to rank the two tails apart.',
+                    '"both"; "upper" or "lower" for one bound only; "tails" to rank the two tails '
+                    "apart.",
                 ),
                 _range(
                     "spread",
@@ -193,14 +197,16 @@ FUNCTIONS = {
                 _range("past_groups", "The group of each past forecast."),
                 _range(
                     "weights",
-                    "A weight from 0 to 1 for each past forecast, fixed beforehand, such as 0.95^age.",
+                    "A weight from 0 to 1 for each past forecast, fixed beforehand, such as "
+                    "0.95^age.",
                 ),
                 _value("seed", "A whole number, to break ties at random for exact coverage."),
             ),
         ),
         Function(
             "YOY_SPREAD",
-            "A spread for FORECAST_BAND: how much each show had changed from year to year before each edition.",
+            "A spread for FORECAST_BAND: how much each show had changed from year to year before "
+            "each edition.",
             "One number for each row; blank until the show has two earlier editions that differ.",
             (
                 _range("series", "The show of each edition, oldest first within each show."),
@@ -238,7 +244,8 @@ FUNCTIONS = {
         ),
         Function(
             "ENBPI_BAND",
-            "A least-squares forecast's band, with no rows held out (EnbPI). Coverage is approximate.",
+            "A least-squares forecast's band, with no rows held out (EnbPI). Coverage is "
+            "approximate.",
             BAND,
             (
                 *REGRESSION,
@@ -253,14 +260,17 @@ FUNCTIONS = {
         ),
         Function(
             "JACKKNIFE_BAND",
-            "A least-squares forecast's band, with no rows held out (jackknife+). It guarantees 1 - 2 alpha.",
+            "A least-squares forecast's band, with no rows held out (jackknife+). It guarantees 1 "
+            "- 2 alpha.",
             BAND,
             REGRESSION,
         ),
         Function(
             "ACI_RUN",
-            "A whole adaptive run. Use it only where each outcome is known before the next forecast; otherwise use PACING_BANDS.",
-            "Four columns, with one row for each score: the level used, q, the miss, and the next level.",
+            "A whole adaptive run. Use it only where each outcome is known before the next "
+            "forecast; otherwise use PACING_BANDS.",
+            "Four columns, with one row for each score: the level used, q, the miss, and the next "
+            "level.",
             (
                 _range(
                     "scores",
@@ -271,7 +281,8 @@ FUNCTIONS = {
                 GAMMA,
                 _value(
                     "grow",
-                    "TRUE adds each score to the calibration after its round. FALSE keeps it fixed.",
+                    "TRUE adds each score to the calibration after its round. FALSE keeps it "
+                    "fixed.",
                 ),
                 _value("window", "Rank only this many of the latest scores."),
                 START,
@@ -294,13 +305,15 @@ FUNCTIONS = {
         Function(
             "PACING_BANDS",
             "A band for every row of a pacing history, from only what was known on that row's day.",
-            "A header, then one row beside each row of the history: lower, upper, n, coverage, alpha_t, forecast, status.",
+            "A header, then one row beside each row of the history: lower, upper, n, coverage, "
+            "alpha_t, forecast, status.",
             (*HISTORY, *HISTORY_OPTIONS),
         ),
         Function(
             "COVERAGE_REPORT",
             "How the published bands, ours and the textbook's fared on a history.",
-            "A table with a header: coverage, misses above and below, width and interval score. Unbounded bands are counted apart.",
+            "A table with a header: coverage, misses above and below, width and interval score. "
+            "Unbounded bands are counted apart.",
             (
                 *HISTORY,
                 _value("by", '"all", "checkpoint", "series" or "group". Left out, each in turn.'),

@@ -1,4 +1,4 @@
-"""A worked example of every function. The reference prints them, and the self-check sheet runs them.
+"""A worked example of every function, for the reference and the self-check sheet.
 
 Each expected value is worked out by hand, or is plain from the data. None is our own output.
 """

@@ -42,7 +42,10 @@ def scale(forecast: str, score: str) -> str:
 
 def error(forecast: str, actual: str, score: str, divisor: str) -> str:
     """Blank where the score has nothing to divide by."""
-    return f'IF({score}="ape",IF({actual}>0,ABS({actual}-{forecast})/{actual},""),ABS({actual}-{forecast})/{divisor})'
+    return (
+        f'IF({score}="ape",IF({actual}>0,ABS({actual}-{forecast})/{actual},""),'
+        f"ABS({actual}-{forecast})/{divisor})"
+    )
 
 
 def bound(upper: bool, forecast: str, q: str, score: str, divisor: str, floor: str = "") -> str:
@@ -103,4 +106,7 @@ def sentence(forecast: str, lower: str, upper: str, n: str, alpha: str) -> str:
     places = f"(ABS({forecast})<100)+(ABS({forecast})<10)+(ABS({forecast})<1)*2"
     centre, low, high = (f"FIXED({value},{places})" for value in (forecast, lower, upper))
     span = f'IF(ISNUMBER({upper}),"between "&{low}&" and "&{high},"above "&{low})'
-    return f'{centre}&", and "&{level(alpha)}&" of the time "&{span}&", from "&{count(n, "closed edition")}'
+    return (
+        f'{centre}&", and "&{level(alpha)}&" of the time "&{span}&", from '
+        f'"&{count(n, "closed edition")}'
+    )

@@ -1,7 +1,7 @@
 """The five basic functions as named LAMBDAs, for Excel with no add-in."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from ..core.scores import SCORES
 from . import formulas as f
@@ -50,7 +50,9 @@ _STRAYS = _mapped("~scores", f"IF(ISNUMBER(~item),0,IF({_blank('~item')},0,1))")
 _HEADED = f"IF(ROWS(~scores)={SHEET_ROWS},ISTEXT(INDEX(~scores,1,1)),FALSE)"
 # COUNT and COUNTA settle a clean range, even a whole column, without a walk through its cells.
 _SCORES = {
-    "size": f"IF(COUNT(~scores)>0,COUNT(~scores),SUM({_mapped('~scores', 'IF(ISNUMBER(~item),1,0)')}))",
+    "size": (
+        f"IF(COUNT(~scores)>0,COUNT(~scores),SUM({_mapped('~scores', 'IF(ISNUMBER(~item),1,0)')}))"
+    ),
     "heading": f"IF({_HEADED},1,0)",
     "strays": f"IF(COUNTA(~scores)=~size+~heading,0,SUM({_STRAYS})-~heading)",
 }
@@ -107,7 +109,8 @@ def _conformal_band() -> str:
 
     unnamed = _refusal(
         "AND(ISOMITTED(~score),ISNUMBER(~q),N(~q)>1)",
-        'scores: these look like counts or whole percents. Name the score: "absolute" or "relative".',
+        'scores: these look like counts or whole percents. Name the score: "absolute" or '
+        '"relative".',
     )
     known = ",".join(f'~kind="{name}"' for name in SCORES)
     return _let(
@@ -157,7 +160,10 @@ def _min_calib_n() -> str:
 
 def _conformal_miss() -> str:
     def bad_bound(variable: str, name: str) -> Case:
-        test = f"NOT(IFERROR(OR(ISNUMBER({variable}),{_blank(variable)},{variable}={f.UNBOUNDED},{variable}={f.EMPTY}),FALSE))"
+        test = (
+            f"NOT(IFERROR(OR(ISNUMBER({variable}),{_blank(variable)},{variable}={f.UNBOUNDED},"
+            f"{variable}={f.EMPTY}),FALSE))"
+        )
         return test, _not_a_number(variable, name)[1]
 
     one = f.first_of(
@@ -185,15 +191,23 @@ BODIES: dict[str, Callable[[], str]] = {
 _FILLED = {"alpha": "level", "score": "kind", "gamma": "step", "tails": "sides"}
 
 
-def definition(name: str, stored: bool = False) -> str:
-    """As typed into Name Manager or, if `stored`, as an xlsx file spells it."""
+def definition(name: str, stored: bool = False, taken: Container[str] = ()) -> str:
+    """As typed into Name Manager or, if `stored`, as an xlsx file spells it.
+
+    A variable gets a trailing underscore if the workbook has `taken` its name, since not every
+    program lets a parameter hide a defined name.
+    """
+
+    def spelled(word: str, prefix: str = "_xlpm.") -> str:
+        return prefix * stored + word + "_" * (word in taken)
+
     heads, defaults = [], {}
     for parameter in FUNCTIONS[name].signature.parameters.values():
         word, default = parameter.name, parameter.default
         if default is parameter.empty:
-            heads.append(f"~{word}")
+            heads.append(spelled(word))
         else:
-            heads.append(f"_xlop.{word}" if stored else f"[{word}]")
+            heads.append(spelled(word, "_xlop.") if stored else f"[{spelled(word)}]")
             usual = f.text(default) if isinstance(default, str) else default
             defaults[_FILLED[word]] = (
                 f'IF(ISOMITTED(~{word}),{usual},IF(ISBLANK(~{word}),"",~{word}))'
@@ -202,4 +216,4 @@ def definition(name: str, stored: bool = False) -> str:
     text = f"LAMBDA({','.join(heads)},{_let(defaults, body) if defaults else body})"
     if stored:
         text = re.sub(rf"\b({'|'.join(NEWER_FUNCTIONS)})\(", r"_xlfn.\1(", text)
-    return VARIABLE.sub(r"_xlpm.\1" if stored else r"\1", text)
+    return VARIABLE.sub(lambda variable: spelled(variable[1]), text)

@@ -19,10 +19,10 @@ arguments, defaults and answers.
 | No finite band is justified | `unbounded` | `-inf` and `inf` |
 | A band narrowed to nothing | `empty` | lower `inf`, upper `-inf` |
 | Blank, which is skipped and never 0 | an empty cell or `""` | `None` or NaN |
-| Bad input | text that starts `#INPUT!`, with the position and the remedy | `InputError`, a `ValueError` |
+| Bad input | `#INPUT!`, the position and the remedy | `InputError`, a `ValueError` |
 | A band | two columns | `Band(lower, upper)` |
 
-A range may be a cell, row, column, block or whole column. A whole column may have a heading in row 1.
+A range may be a cell, row, column, block or whole column. A whole column may have a heading.
 Other text, and any error cell, is refused. So is an `alpha` that points at an empty cell.
 """
 
@@ -55,7 +55,8 @@ def _section(function: Function) -> list[str]:
     lines += ["| Argument | Default | Meaning |", "| --- | --- | --- |"]
     for argument, p in zip(function.arguments, parameters, strict=True):
         lines.append(
-            f"| `{p.name}` | {'' if p.default is p.empty else _default(p.default)} | {argument.help} |"
+            f"| `{p.name}` | {'' if p.default is p.empty else _default(p.default)} | "
+            f"{argument.help} |"
         )
     lines += [
         "",

@@ -139,7 +139,7 @@ def table_workbook(frame: pd.DataFrame) -> bytes:
     """A frame as one sheet of values."""
     require_size(len(frame))
     dates = {
-        name: (values - spellings.EPOCH) / spellings.DAY
+        str(name): (values - spellings.EPOCH) / spellings.DAY
         for name, values in frame.items()
         if values.dtype.kind == "M"
     }

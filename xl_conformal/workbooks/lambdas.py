@@ -12,7 +12,9 @@ def add_to(book: Workbook) -> None:
     for name in BODIES:
         book.defined_names.add(
             DefinedName(
-                name, comment=FUNCTIONS[name].summary, attr_text=definition(name, stored=True)
+                name,
+                comment=FUNCTIONS[name].summary,
+                attr_text=definition(name, True, book.defined_names),
             )
         )
     self_check.add_sheets(book, BODIES, "LAMBDAs")

@@ -59,7 +59,7 @@ def _ending(value: Any, formula: str) -> str:
     if isinstance(value, bool):
         return f' t="b">{formula}<v>{int(value)}</v></c>'
     if not isinstance(value, str):
-        return f">{formula}<v>{repr(value).removesuffix('.0')}</v></c>"
+        return f">{formula}<v>{repr(float(value)).removesuffix('.0')}</v></c>"
     text = escape(_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
     if formula or isinstance(value, CellError):
         return f' t="{"e" if isinstance(value, CellError) else "str"}">{formula}<v>{text}</v></c>'
@@ -117,7 +117,7 @@ class Sheet:
         return [
             row
             for row, cell in self.cells[column].items()
-            if not cell.endswith("/>") and "></c>" != cell[cell.find(">") :]
+            if not cell.endswith("/>") and cell[cell.find(">") :] != "></c>"
         ]
 
     def is_dynamic(self, column: str, row: int) -> bool:
@@ -285,6 +285,8 @@ class Package:
         return re.findall(r'displayName="([^"]+)"', "".join(tables))
 
     def recalculate_on_open(self) -> None:
+        if 'fullCalcOnLoad="1"' in self.index:
+            return
         self.index = re.sub(r' fullCalcOnLoad="[^"]*"', "", self.index)
         self.index = self.index.replace("<calcPr", '<calcPr fullCalcOnLoad="1"')
         if "<calcPr" not in self.index:

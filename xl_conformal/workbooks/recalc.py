@@ -191,7 +191,7 @@ def save_results(
 
 
 def _our_calls(book: Package, formulas: list[Place]) -> set[Place]:
-    """The cells that call one of our functions, in a formula of their own or one that they share."""
+    """The cells that call one of our functions, in their own formula or a shared one."""
     texts = {place: _formula(book, place) for place in formulas}
     keys = {p: (p.sheet, *re.findall(r' si="(\d+)"', f.attributes)) for p, f in texts.items()}
     direct = {place for place, formula in texts.items() if OUR_CALL.search(formula.text)}

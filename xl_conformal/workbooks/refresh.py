@@ -63,10 +63,13 @@ def bring_up_to_date(book: Package, new: Entries | None = None) -> Refreshed:
         cells = ", ".join(f"{p.sheet}!{p.column}{p.row}" for p in removed[:LISTED_CELLS])
         more = f" and {len(removed) - LISTED_CELLS} more" if len(removed) > LISTED_CELLS else ""
         done.notes.append(
-            f"Only Excel can work out {cells}{more}. The old results were cleared; they return when it is opened."
+            f"Only Excel can work out {cells}{more}. The old results were cleared; they return "
+            "when it is opened."
         )
     done.changed |= bool(done.results_updated or removed)
-    book.recalculate_on_open()
+    # Not for a user's own workbook: where the add-in is missing, its results would turn to #NAME?.
+    if template or removed:
+        book.recalculate_on_open()
     return done
 
 
@@ -91,7 +94,8 @@ def _require_closed(path: Path) -> None:
     for name in (f"~${path.name}", f"~${path.name[2:]}", f".~lock.{path.name}#"):
         if path.with_name(name).exists():
             raise InputError(
-                f"It is open in Excel or LibreOffice. Close it or, if it is not open, delete {name}."
+                "It is open in Excel or LibreOffice. Close it or, if it is not open, delete "
+                f"{name}."
             )
 
 

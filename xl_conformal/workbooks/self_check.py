@@ -19,7 +19,8 @@ def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
     style.title(
         sheet,
         f"Self-check: {route}",
-        "Each line calls a function and compares one cell of its result with a value worked out by hand. Press Ctrl+Alt+F9 to run them all.",
+        "Each line calls a function and compares one cell of its result with a value worked out by "
+        "hand. Press Ctrl+Alt+F9 to run them all.",
         "F",
         18,
     )
@@ -63,7 +64,10 @@ def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
             )
             style.put(sheet, f"F{row}", None if i else example.why, "remark")
     failed = f'COUNTIF(E{TOP + 1}:E{row},"NO")'
-    verdict = f'IF({failed}=0,"All {row - TOP} checks pass.",{failed}&" of {row - TOP} checks fail. #NAME? means that the functions are not loaded.")'
+    verdict = (
+        f'IF({failed}=0,"All {row - TOP} checks pass.",{failed}&" of {row - TOP} checks fail. '
+        '#NAME? means that the functions are not loaded.")'
+    )
     style.put(sheet, "A3:F3", None, "headline", formula=verdict, height=30, name="self_check")
     style.highlight(sheet, f"A{TOP + 1}:F{row}", f'$E{TOP + 1}="NO"')
     style.define(sheet, UNSAVED_AREA, f"A3:E{row}")
@@ -83,7 +87,8 @@ def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
         style.header(data, 2, [name], left, height=20)
         for r, line in enumerate(rows, 3):
             for c, value in enumerate(line, left):
-                style.put(data, f"{get_column_letter(c)}{r}", value, "input")
+                if value is not None:
+                    style.put(data, f"{get_column_letter(c)}{r}", value, "input")
         right = left + len(rows[0]) - 1
         style.define(
             data, name, f"{get_column_letter(left)}3:{get_column_letter(right)}{2 + len(rows)}"
@@ -97,7 +102,8 @@ def add_recursion_sheet(book: Workbook) -> None:
     style.title(
         sheet,
         "The adaptive loop, row by row",
-        "Synthetic weekly figures, each known before the next forecast. The first nine only calibrate. Where many forecasts await one actual, use PACING_BANDS.",
+        "Synthetic weekly figures, each known before the next forecast. The first nine only "
+        "calibrate. Where many forecasts await one actual, use PACING_BANDS.",
         "I",
     )
     for row, (name, value) in enumerate({"target_alpha": 0.2, "step_gamma": 0.05}.items(), 3):

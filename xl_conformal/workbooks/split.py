@@ -40,7 +40,8 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
     style.title(
         sheet,
         "Past editions",
-        "One row for each closed edition, in any order: a forecast made before its actual was known, at about the same lead time as the new one.",
+        "One row for each closed edition, in any order: a forecast made before its actual was "
+        "known, at about the same lead time as the new one.",
         "J",
     )
     style.header(sheet, TOP, ["Edition", "Forecast", "Actual"], colour=style.AMBER, height=20)
@@ -68,7 +69,10 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
             )
         divisor = f.scale(forecast, "score")
         formulas = {
-            "D": f'IFERROR(IF(COUNT({forecast}:{actual})<2,"",IF({divisor}>0,{f.error(forecast, actual, "score", divisor)},"")),"")',
+            "D": (
+                f'IFERROR(IF(COUNT({forecast}:{actual})<2,"",IF({divisor}>0,'
+                f'{f.error(forecast, actual, "score", divisor)},"")),"")'
+            ),
             "E": f.first_of(
                 (f"ISNUMBER({error})", '""'),
                 (f"ISERROR({forecast}&{actual})", '"fix: an error value"'),
@@ -88,7 +92,10 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
                 f'IF({rank}=Bands!${c}$11,{f.percent(f"Bands!${c}$8")}&" ","")' for c in "BCD"
             )
             + "))",
-            "K": f'IF({error}="","",RANK({error},errors,1)+SUMPRODUCT(--(D${TOP}:D{row - 1}={error})))',
+            "K": (
+                f'IF({error}="","",RANK({error},errors,'
+                f"1)+SUMPRODUCT(--(D${TOP}:D{row - 1}={error})))"
+            ),
         }
         for letter, formula in formulas.items():
             look = "indented" if letter in "EIJ" else "figure"
@@ -119,7 +126,8 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
         ),
         (
             beyond,
-            '"Rows below the cream cells cannot be counted. Insert rows among them, and fill the formulas down."',
+            '"Rows below the cream cells cannot be counted. Insert rows among them, and fill the '
+            'formulas down."',
         ),
         otherwise='""',
     )
@@ -172,7 +180,8 @@ def _bands_sheet(
     style.title(
         sheet,
         "An honest range on one forecast",
-        f"Type the new forecast here, and past forecasts and actuals on Past editions. Change only the cream cells. {source}",
+        "Type the new forecast here, and past forecasts and actuals on Past editions. Change only "
+        f"the cream cells. {source}",
         "D",
     )
     quantity = style.WHOLE if abs(forecast or 100) >= 100 else "#,##0.00"
@@ -217,7 +226,8 @@ def _bands_sheet(
     style.as_percent_when(sheet, "B12:D12", AS_SHARES)
     style.validate(sheet, "B8:D8", "decimal", "Give the coverage, from 50% to 99.99%.", 0.5, 0.9999)
     strongest = (
-        f'"With "&{f.count("C10", "closed edition")}&", the strongest claim is "&{f.percent("C10/(C10+1)")}'
+        f'"With "&{f.count("C10", "closed edition")}&", the strongest claim is '
+        f'"&{f.percent("C10/(C10+1)")}'
         '&", from the largest error. The guarantee is an average over editions that are alike."'
     )
     style.put(
@@ -265,7 +275,7 @@ def _chart(bands: Worksheet) -> None:
 
 
 def gather_rows(book: Package) -> bool:
-    """Bring up rows that a script appended below the cream cells. Returns whether there were any."""
+    """Bring up rows that a script put below the cream cells. Returns whether there were any."""
     cream = named_area(book, "editions")
     sheet = book[cream.sheet]
     letters = [
@@ -283,14 +293,16 @@ def gather_rows(book: Package) -> bool:
     free = sorted(set(range(cream.top, cream.bottom + 1)) - set(used))
     if len(below) > len(free):
         raise InputError(
-            f'Sheet "{cream.sheet}" has {len(below)} rows below the cream cells, and room for {len(free)}. '
+            f'Sheet "{cream.sheet}" has {len(below)} rows below the cream cells, and room for '
+            f"{len(free)}. "
             "Rebuild it: xl-conformal new NEW.xlsx --template split --from THIS.xlsx"
         )
     for old, new in zip(below, free, strict=False):
         for letter in letters:
             if sheet.formula(letter, old):
                 raise InputError(
-                    f'Sheet "{cream.sheet}", cell {letter}{old}: move this formula up into the cream cells.'
+                    f'Sheet "{cream.sheet}", cell {letter}{old}: move this formula up into the '
+                    "cream cells."
                 )
             sheet.write(letter, new, sheet.value(letter, old))
             sheet.write(letter, old, None)

@@ -172,9 +172,9 @@ def header(
 
 def define(sheet: Worksheet, name: str, ref: str) -> None:
     target = Area.of(sheet.title, ref).absolute
-    sheet.parent.defined_names.add(
-        DefinedName(name, attr_text=target if ":" in ref else target.rpartition(":")[0])
-    )  # type: ignore[union-attr]
+    assert sheet.parent is not None
+    refers_to = target if ":" in ref else target.rpartition(":")[0]
+    sheet.parent.defined_names.add(DefinedName(name, attr_text=refers_to))
 
 
 def claim_formulas(sheet: Worksheet, ref: str | None = None) -> None:

@@ -74,7 +74,8 @@ class Table:
                 self.letters[column.key] = self._ours(column, found)
             elif not column.optional:
                 raise InputError(
-                    f'Sheet "{self.name}" has no column headed "{column.title}" in row {self.top}. Put it back, '
+                    f'Sheet "{self.name}" has no column headed "{column.title}" in row {self.top}. '
+                    "Put it back, "
                     "or rebuild the workbook: xl-conformal new NEW.xlsx --from THIS.xlsx"
                 )
         self.columns = {column.key: column for column in columns if column.key in self.letters}
@@ -100,7 +101,8 @@ class Table:
         named = re.search(r"!\$([A-Z]+)", self.book.names().get(f"h_{column.key}", ""))
         if len(letters) > 1 and not (named and named[1] in letters):
             raise InputError(
-                f'Sheet "{self.name}": columns {" and ".join(letters)} are both headed "{column.title}". Rename yours.'
+                f'Sheet "{self.name}": columns {" and ".join(letters)} are both headed '
+                f'"{column.title}". Rename yours.'
             )
         return named[1] if named and named[1] in letters else letters[0]
 
@@ -156,8 +158,10 @@ class Table:
             ]
         if edited:
             raise InputError(
-                f'Sheet "{self.name}", cell {letter}{min(edited)}: "{self.columns[key].title}" is a calculated '
-                "column, and this cell has been typed over. Move that to a column of your own, or clear it."
+                f'Sheet "{self.name}", cell {letter}{min(edited)}: "{self.columns[key].title}" is '
+                "a calculated "
+                "column, and this cell has been typed over. Move that to a column of your own, or "
+                "clear it."
             )
 
     def formula_at(self, key: str, row: int) -> str:
@@ -174,7 +178,7 @@ class Table:
     def fill(
         self, key: str, last: int, values: Sequence[Any] = (), plain: int = 0, blank: Any = ""
     ) -> None:
-        """Write `values` from the top, then `blank`. All but the first `plain` rows get the formula."""
+        """Write `values`, then `blank`. All but the first `plain` rows get the formula."""
         column, letter = self.columns[key], self.letters[key]
         start = self.first + plain
         formulas: Any = repeat("")

@@ -64,7 +64,7 @@ def bands(history: History, known: Flags, rivals: list[Shape], alpha: float) -> 
             windows = np.array([[max(rivals[i].window, 2 * min_n(level))] for i in members])
             start, stop = np.maximum(at.start, at.stop - windows) + offsets, at.stop + offsets
             k, ranks = rank(stop - start, level), SliceRanks(pool if own else np.abs(pool))
-            cells = np.ix_(members, at.rows)
+            cells = np.ix_(np.array(members), at.rows)
             upper[cells] = reach = ranks.kth(start, stop, k)
             lower[cells] = ranks.kth(start, stop, stop - start + 1 - k) if own else -reach
     for bound in (lower, upper):

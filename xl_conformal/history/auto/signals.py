@@ -16,7 +16,7 @@ FURTHEST = 6
 
 @dataclass
 class Signals:
-    """`size` is how big the row's figures are, and is never 0. `unit` is a first guess at its error.
+    """`size` is how big a row's figures are, never 0. `unit` is a first guess at its error.
 
     `of_centre` is measured in that unit, and `of_width` in logs of it. A missing signal is 0.
     """

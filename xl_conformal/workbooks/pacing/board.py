@@ -23,12 +23,15 @@ def _at(key: str, row: str) -> str:
 def _in_words(row: str) -> str:
     """The band as a sentence with any caveat from its status, or else why there is none."""
     status = _at("status", row)
-    figures = (_at(key, row) for key in ("forecast", "lower", "upper", "n"))
+    forecast, lower, upper, n = (_at(key, row) for key in ("forecast", "lower", "upper", "n"))
     caveats = f'MID({status},FIND(";",{status}&";"),500)'
     return f.first_of(
         (f'{_at("place", row)}=""', f'"No band: "&{_at("check", row)}'),
         ("AND(as_values,stale)", '"Out of date. Run: xl-conformal refresh"'),
-        (f"ISNUMBER({_at('lower', row)})", f"{f.sentence(*figures, 'alpha')}&{caveats}"),  # type: ignore[call-arg]
+        (
+            f"ISNUMBER({_at('lower', row)})",
+            f"{f.sentence(forecast, lower, upper, n, 'alpha')}&{caveats}",
+        ),
         otherwise=f'"No band: "&MID({status},FIND(":",{status})+2,500)',
     )
 
@@ -88,7 +91,7 @@ def _fan_chart(points: Worksheet, quantity: str) -> AreaChart:
         32,
         11,
     )
-    fan.legend.legendEntry = [LegendEntry(0, delete=True), LegendEntry(4, delete=True)]  # type: ignore[union-attr]
+    fan.legend.legendEntry = [LegendEntry(0, delete=True), LegendEntry(4, delete=True)]
     fan += lines
     return fan
 
@@ -108,12 +111,18 @@ def add_sheet(
     style.put(sheet, "A4", "Pick a show", "heading", height=22)
     style.put(sheet, "B4:E4", show, "input", name="show")
     style.validate(sheet, "B4", "list", "", "shows", strict=False, blank=True)
-    name = f'IF(ISNUMBER(FIND(LOWER(chosen_show),LOWER({_at("edition", "chosen_row")}))),"",chosen_show&" ")&{_at("edition", "chosen_row")}'
+    name = (
+        f'IF(ISNUMBER(FIND(LOWER(chosen_show),LOWER({_at("edition", "chosen_row")}))),"",'
+        f'chosen_show&" ")&{_at("edition", "chosen_row")}'
+    )
     final = _at("final", "chosen_row")
     closed = f'IF({final}="",""," (since closed at "&FIXED({final},IF(MOD({final},1)=0,0,2))&")")'
     heading = f'{name}&", "&{f.count(_at("days", "chosen_row"), "day")}&" out"&{closed}'
     style.put(sheet, "A5", None, "heading", formula=f'IF(chosen_row=0,"",{heading})', height=26)
-    words = f'IF(chosen_row=0,"No usable forecast yet. Add rows on Pacing history.",{_in_words("chosen_row")})'
+    words = (
+        'IF(chosen_row=0,"No usable forecast yet. Add rows on Pacing '
+        f'history.",{_in_words("chosen_row")})'
+    )
     style.put(sheet, "A6:I6", None, "headline", formula=words, height=44, name="headline")
 
     style.header(

@@ -38,12 +38,17 @@ def add_sheet(book: Workbook, quantity: str, name_width: float) -> None:
     style.title(
         sheet,
         "How each kind of band fared",
-        "Closed rows only. Unbounded bands are counted apart and judged nowhere. The interval score is the "
-        "width plus a penalty for misses: lower is better. Like for like is that score on the rows where every "
+        "Closed rows only. Unbounded bands are counted apart and judged nowhere. The interval "
+        "score is the "
+        "width plus a penalty for misses: lower is better. Like for like is that score on the rows "
+        "where every "
         "band was finite. These are values, written by xl-conformal.",
         "K",
     )
-    warning = 'IF(stale,"The inputs have changed since this table was made. Run: xl-conformal refresh","")'
+    warning = (
+        'IF(stale,"The inputs have changed since this table was made. Run: xl-conformal '
+        'refresh","")'
+    )
     style.put(sheet, "A3:K3", None, "warning", formula=warning, height=18)
     style.claim_formulas(sheet, "A3:A3")
     tables.lay_out(sheet, TOP, COLUMNS, quantity)

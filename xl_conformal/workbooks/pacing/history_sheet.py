@@ -152,10 +152,16 @@ _STATUS = (
         ('{forecast}=""', f"IF(picked_up,{f.text(status.NO_PICKUP)},{f.text(status.NO_FORECAST)})"),
         ('{scale}=""', f"{f.text(_BEFORE)}&LOWER(score)&{f.text(_AFTER)}"),
         ("{n}<needed", '"unbounded: "&' + f.shortfall("{n}", "alpha", "needed")),
-        otherwise=f'{f.level("alpha")}&" band from "&{f.count("{n}", "closed edition")}&IF(ISTEXT({{upper}}),"; no upper bound","")',
+        otherwise=(
+            f'{f.level("alpha")}&" band from "&{f.count("{n}", "closed edition")}&'
+            f'IF(ISTEXT({{upper}}),"; no upper bound","")'
+        ),
     )
     + f'&IF({_of_edition("break_at")}>0,{f.text(status.AFTER_BREAK)},"")'
-    + f'&IF({_of_edition("excluded_at")}>0,{f.text(status.EXCLUDED)}&TRIM(INDEX(h_exclude,{_of_edition("excluded_at")})),"")'
+    + (
+        f"&IF({_of_edition('excluded_at')}>0,{f.text(status.EXCLUDED)}&TRIM(INDEX(h_exclude,"
+        f'{_of_edition("excluded_at")})),"")'
+    )
     + f'&IF(AND(picked_up,{{forecast}}<>""),{f.text(status.PICKUP)},"")'
 )
 _RESULT = f.first_of(
@@ -296,7 +302,8 @@ WORKINGS = (
     _working(
         "error",
         "Error",
-        f'IF(OR({{scale}}="",{{final}}=""),"",IF(OR({_of_edition("excluded_at")}>0,{{closes}}<N(since)),"",{f.error("{forecast}", "{final}", "score", "{scale}")}))',
+        f'IF(OR({{scale}}="",{{final}}=""),"",IF(OR({_of_edition("excluded_at")}>0,'
+        f'{{closes}}<N(since)),"",{f.error("{forecast}", "{final}", "score", "{scale}")}))',
         style.LEVEL,
     ),
     _working("size", "Error or 0", _if("row", "N({error})"), style.LEVEL),
@@ -305,12 +312,13 @@ WORKINGS = (
         "Speaks down to",
         _if(
             "error",
-            f'MAX(_xlfn.MAXIFS(h_place,h_id,{{id}},h_error,">=0",h_place,"<"&{{place}}),ROUND({{place}},-5)-{GROUP_STRIDE // 2})',
+            f'MAX(_xlfn.MAXIFS(h_place,h_id,{{id}},h_error,">=0",h_place,"<"&{{place}}),'
+            f"ROUND({{place}},-5)-{GROUP_STRIDE // 2})",
         ),
     ),
     _working("k", "Rank", _if("n", f.rank("{n}", "alpha"))),
     _working("q", "Error at that rank", _if("n", _q("{k}")), style.LEVEL),
-    _working("aci_k", "Adaptive rank", f"IF(ISNUMBER({{level}}),{_ACI_K},{{level}})"),
+    _working("aci_k", "Adaptive rank", f"IF(ISNUMBER({{level}}),MAX({_ACI_K},0),{{level}})"),
     _working(
         "aci_q",
         "Adaptive error",
@@ -320,7 +328,8 @@ WORKINGS = (
     _working(
         "fed",
         "Adaptive miss",
-        f'IF(OR({{error}}="",ISTEXT({{level}})),"",IF(OR({{n}}<needed,{{as_of}}>={{closes}}),"",{f.miss("{final}", "{aci_lower}", "{aci_upper}")}))',
+        f'IF(OR({{error}}="",ISTEXT({{level}})),"",IF(OR({{n}}<needed,{{as_of}}>={{closes}}),"",'
+        f"{f.miss('{final}', '{aci_lower}', '{aci_upper}')}))",
     ),
 )
 COLUMNS = (*INPUTS, *AUDIT, *BANDS, *AUTO, *WORKINGS)

@@ -128,7 +128,7 @@ class Results:
             "after": _where(~np.isnan(scores), after),
             "k": rank(split.n, rules.alpha),
             "q": split.q,
-            "aci_k": rank(aci.n, aci.level),
+            "aci_k": np.maximum(rank(aci.n, aci.level), 0),
             "aci_q": aci.q,
             "fed": aci.fed,
         }

@@ -71,7 +71,7 @@ class Rows:
 
     def _convert_text(self, key: str) -> None:
         """Python reads a date or number typed as text, but the sheet's formulas would not."""
-        for row, value in self.cells[key].items():
+        for row, value in zip(self.cells.index.tolist(), self.cells[key].tolist(), strict=True):
             if isinstance(value, str) and value:
                 number = self.entries.rows[key].get(row, np.nan)
                 if (is_blank(number) and value.strip()) or self.sheet.formula(
@@ -90,7 +90,8 @@ class Rows:
             self.entries.origin.fail(
                 row,
                 key,
-                f"it holds a formula, which {as_cell(value)} would replace. Update what it reads from.",
+                f"it holds a formula, which {as_cell(value)} would replace. Update what it reads "
+                "from.",
             )
         self.sheet.write(letter, row, as_cell(value), style=self.table.column_style(key))
         self.changed = True

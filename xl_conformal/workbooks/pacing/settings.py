@@ -70,7 +70,8 @@ CELLS = {
     "score": (
         "Kind of error",
         None,
-        "relative: a share of the forecast. absolute: in units. ape: a share of the actual. sqrt: between the first two; suits counts.",
+        "relative: a share of the forecast. absolute: in units. ape: a share of the actual. sqrt: "
+        "between the first two; suits counts.",
     ),
     "live_gamma": (
         "Adaptive step",
@@ -90,11 +91,16 @@ CELLS = {
 }
 
 STEPS = (
-    "On Pacing history, type or paste one forecast to a row, oldest first, in the cream columns. Paste values only.",
-    "When an edition closes, type its actual on any one of its rows. Until then it changes nothing.",
-    "Board gives each show's band from what was known on the day. Summary says whether the bands that you published were too narrow.",
-    "Optional, for a whole edition: Group ranks it only with its own kind. Exclude, with a reason, keeps it out of the calibration. Break marks the first edition after a move or other change.",
-    "The guarantee is an average over editions that are alike. It is not a promise for any one show, and it does not survive a break.",
+    "On Pacing history, type or paste one forecast to a row, oldest first, in the cream columns. "
+    "Paste values only.",
+    "When an edition closes, type its actual on any one of its rows. Until then it changes "
+    "nothing.",
+    "Board gives each show's band from what was known on the day. Summary says whether the bands "
+    "that you published were too narrow.",
+    "Optional, for a whole edition: Group ranks it only with its own kind. Exclude, with a reason, "
+    "keeps it out of the calibration. Break marks the first edition after a move or other change.",
+    "The guarantee is an average over editions that are alike. It is not a promise for any one "
+    "show, and it does not survive a break.",
     "Coverage holds values, not formulas. To update it, run: xl-conformal refresh",
 )
 

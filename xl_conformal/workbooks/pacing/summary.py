@@ -83,14 +83,16 @@ _FINDING = f.first_of(
     ),
     (
         "chance_low=0",
-        '"There is no sign that the published bands were too narrow, but there are too few editions to be sure."',
+        '"There is no sign that the published bands were too narrow, but there are too few '
+        'editions to be sure."',
     ),
     otherwise='"The published bands were about right: not too narrow, and not too wide."',
 )
 _ASSUMED = '(forecasts_judged-COUNTIFS(h_miss,">=0",h_published_lower,">=-1E+99"))'
 _EVIDENCE = (
     f'misses&" of "&{f.count("forecasts_judged", "forecast")}&" missed ("&{f.percent("miss_rate")}'
-    f'&" against a target of "&{f.percent("alpha", 4)}&"): "&misses_above&" above and "&misses_below'
+    f'&" against a target of "&{f.percent("alpha", 4)}&"): "&misses_above&" above and '
+    '"&misses_below'
     '&" below. Counting each edition once, "&ROUND(editions_missed,1)&" of "&editions_judged'
     '&" missed, where chance alone gives "&chance_low&" to "&chance_high&". The level ends at "'
     f'&ROUND(final_level,3)&"."&IF({_ASSUMED}=0,""," Rows with no bounds of their own are judged '
@@ -104,11 +106,15 @@ def add_sheet(book: Workbook, points: Worksheet) -> None:
         sheet,
         "Were the published bands too narrow?",
         "Each forecast is marked inside or outside the band that was published with it. The level "
-        "falls after a miss and creeps up after a hit, so a sinking line means bands that were too narrow.",
+        "falls after a miss and creeps up after a hit, so a sinking line means bands that were too "
+        "narrow.",
         "C",
     )
     style.put(sheet, "A3:C3", None, "warning", formula="warning", height=30)
-    verdict = f'IF(chance_low="","Nothing to judge yet: no forecast has both a band and an actual.",{_FINDING})'
+    verdict = (
+        'IF(chance_low="","Nothing to judge yet: no forecast has both a band and an '
+        f'actual.",{_FINDING})'
+    )
     style.put(sheet, "A4:C4", None, "headline", formula=verdict, height=44, name="verdict")
     style.put(
         sheet,

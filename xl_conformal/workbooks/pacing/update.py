@@ -52,9 +52,9 @@ def history_table(book: Package) -> Table:
 
 def settled(table: Table, last: int) -> Known:
     """The history's calculated columns are ours to work out, never the engine's."""
+    sheet, last = quoted(table.name), max(last, table.first)
     names = {
-        f"h_{key}": f"{quoted(table.name)}!${letter}${table.first}:${letter}${max(last, table.first)}"
-        for key, letter in table.letters.items()
+        f"h_{key}": f"{sheet}!${c}${table.first}:${c}${last}" for key, c in table.letters.items()
     }
     cells = {named_area(table.book, name).corner for name in ("first_row", "last_row")}
     return Known({table.name: {table.letters[key] for key in CALCULATED}}, cells, names)
@@ -71,7 +71,8 @@ def update(book: Package, new: Entries | None) -> Update:
     inputs = rows.formula_cells() | set(settings.places(book).values())
     for place in recalc.fill_unsaved(book, settled(table, table.last_filled(KEYS)), inputs):
         raise InputError(
-            f'Sheet "{place.sheet}", cell {place.column}{place.row}: this input is a formula that has no '
+            f'Sheet "{place.sheet}", cell {place.column}{place.row}: this input is a formula that '
+            "has no "
             "saved result and cannot be worked out here. Open the workbook in Excel and save it."
         )
     chosen = settings.read(book)
@@ -127,7 +128,8 @@ def update(book: Package, new: Entries | None) -> Update:
     notes = ["Rows were moved into date order."] * rows.moved
     if results.out_of_order.any():
         notes.append(
-            f'Sheet "{table.name}" is out of date order, and its rows hold things of yours, so they were not moved. Sort it by "As of".'
+            f'Sheet "{table.name}" is out of date order, and its rows hold things of yours, so '
+            'they were not moved. Sort it by "As of".'
         )
     return Update(known, changed, rows.added, rows.filled, notes)
 

@@ -26,15 +26,18 @@ _WARNING = f.first_of(
     ),
     (
         "unfilled>0",
-        '"Some rows of Pacing history have no formulas and are not counted. Copy a whole row\'s formulas into them, or run: xl-conformal refresh"',
+        "\"Some rows of Pacing history have no formulas and are not counted. Copy a whole row's "
+        'formulas into them, or run: xl-conformal refresh"',
     ),
     (
         "faulty>0",
-        f'{f.count("faulty", "row")}&" of Pacing history cannot be used. The Check column says why."',
+        f'{f.count("faulty", "row")}&" of Pacing history cannot be used. The Check column says '
+        'why."',
     ),
     (
         "out_of_order>0",
-        '"Pacing history is out of date order, so the audit\'s level and the adaptive bands are not to be trusted. Sort it by As of."',
+        "\"Pacing history is out of date order, so the audit's level and the adaptive bands are "
+        'not to be trusted. Sort it by As of."',
     ),
     (
         "AND(as_values,stale)",
@@ -42,7 +45,8 @@ _WARNING = f.first_of(
     ),
     (
         "as_values",
-        f'"With over {LIVE_ROWS:,} rows, the bands are stored as values. After any change, run: xl-conformal refresh"',
+        f'"With over {LIVE_ROWS:,} rows, the bands are stored as values. After any change, run: '
+        'xl-conformal refresh"',
     ),
     otherwise='""',
 )
@@ -190,7 +194,9 @@ def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
     )
     banded = "ISNUMBER(INDEX(h_upper,{0}))"
     fan = {
-        "Row": f"IF(chosen_rows=0,1,SMALL(IF({_CHARTED},h_row),{_spread('chosen_rows', FAN_POINTS)}))",
+        "Row": (
+            f"IF(chosen_rows=0,1,SMALL(IF({_CHARTED},h_row),{_spread('chosen_rows', FAN_POINTS)}))"
+        ),
         "As of": "N(INDEX(h_as_of,{0}))",
         "Forecast": "N(INDEX(h_forecast,{0}))",
         "Lower": f"IF({banded},INDEX(h_lower,{{0}}),{{2}})",

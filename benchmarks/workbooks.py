@@ -1,0 +1,101 @@
+"""Refresh against openpyxl, recalculation in LibreOffice, and the commands from a cold start."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import openpyxl
+from timing import line, seconds, shown, table, versus, versus_table
+
+import libreoffice  # isort: skip
+from portfolios import portfolio  # isort: skip
+
+import xl_conformal as xc
+
+ALL_SHEETS = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
+
+
+def command(*arguments):
+    subprocess.run(
+        [sys.executable, "-m", "xl_conformal", *map(str, arguments)],
+        check=True,
+        capture_output=True,
+    )
+
+
+def prepared(folder, rows, seed):
+    """A workbook of so many rows, its history, and the week that comes next."""
+    frame = portfolio(rows // 20 + 12, 20, seed, gap=min(40, 100_000 / rows))
+    today = frame.as_of[rows - 1]
+    source, book, week = (
+        folder / name for name in (f"{rows}.csv", f"{rows}.xlsx", f"{rows} week.csv")
+    )
+    frame[:rows].assign(actual=frame.actual.mask(frame.outcome_date > today)).to_csv(
+        source, index=False
+    )
+    later = frame[rows:]
+    later[later.as_of.sub(today).dt.days <= 7].to_csv(week, index=False)
+    command("new", book, "--from", source)
+    return source, book, week
+
+
+def refreshing(folder, books):
+    versus_table("Refresh")
+    work, peer = folder / "work.xlsx", "openpyxl load and save"
+    bare = {}
+    for rows in (1_200, 12_000):
+        _, book, week = books[rows]
+        ours = seconds(
+            lambda week=week: xc.refresh(work, week), 5, lambda book=book: shutil.copy(book, work)
+        )
+        bare[rows] = seconds(lambda book=book: openpyxl.load_workbook(book).save(work), 5)
+        versus(f"Append a week to {rows:,} rows", ours, peer, bare[rows])
+    (many := folder / "many").mkdir()
+    for number in range(100):
+        shutil.copy(books[1_200][1], many / f"{number}.xlsx")
+    ours = seconds(lambda: command("refresh", many, "--append", books[1_200][2]))
+    versus(
+        "The command, on 100 workbooks of 1,200 rows",
+        ours,
+        "100 times the first line",
+        100 * bare[1_200],
+    )
+
+
+def recalculating(folder, books):
+    def load(path):
+        bare = libreoffice.strip_results(path, folder / "bare.xlsx")
+        return seconds(lambda: libreoffice.convert(bare, folder / "out", ALL_SHEETS), 12)
+
+    openpyxl.Workbook().save(folder / "blank.xlsx")
+    blank = load(folder / "blank.xlsx")
+    table(
+        "LibreOffice: start, load, recalculate and export", "Workbook", "Time", "÷ a blank workbook"
+    )
+    for rows, (_, book, _) in books.items():
+        duration = load(book)
+        line(f"Pacing, {rows:,} rows", shown(duration), f"{duration / blank:.1f}×")
+
+
+def commands(folder, books):
+    sizes = (1_200, 12_000)
+    table("Commands, from a cold start", "Command", *(f"{rows:,} rows" for rows in sizes))
+    line("--help", shown(seconds(lambda: command("--help"))), "")
+    jobs = {
+        "bands": lambda source, book: ("bands", source),
+        "bands --method auto": lambda source, book: ("bands", source, "--method", "auto"),
+        "new": lambda source, book: ("new", folder / "new.xlsx", "--from", source, "--force"),
+        "refresh --check": lambda source, book: ("refresh", book, "--check"),
+    }
+    for name, job in jobs.items():
+        line(name, *(shown(seconds(lambda a=job(*books[rows][:2]): command(*a))) for rows in sizes))  # noqa: B008
+
+
+def run(seed):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        books = {rows: prepared(folder, rows, seed) for rows in (1, 1_200, 3_000, 12_000)}
+        for section in (refreshing, recalculating, commands):
+            section(folder, books)

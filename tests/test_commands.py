@@ -1,0 +1,120 @@
+"""What the commands print, and what they leave behind."""
+
+import io
+import re
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+import xlwings
+from books import parts
+from portfolios import messy
+
+from xl_conformal import aci_run, pacing_bands
+from xl_conformal import cli as command_line
+from xl_conformal.core.scores import SCORES
+from xl_conformal.sheet.lambdas import BODIES
+
+
+def test_new_prints_the_verdict_and_never_overwrites_unasked(cli, tmp_path):
+    run = cli("new", "book.xlsx")
+    assert "9 shows (synthetic)" in run.out and "too narrow" in run.out
+    (tmp_path / "book.xlsx").write_text("mine")
+    run = cli("new", "book.xlsx")
+    assert (run.status, (tmp_path / "book.xlsx").read_text()) == (
+        2,
+        "mine",
+    ) and "--force" in run.err
+    assert cli("new", "book.xlsx", "--force", "--template", "split").status == 0
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("new out.xlsx --from bad.csv", 'bad.csv: row 2, column "forecast": found the text "lots"'),
+        ("new out.xlsx --from missing.csv", "cannot be read"),
+        ("new out.xlsx --alpha 0.9", "for 90% coverage use 0.1"),
+        ("new out.csv", "must end in .xlsx"),
+        ("new nowhere/out.xlsx --template split", "cannot be written"),
+        ("bands bad.csv -o out.csv", "row 2"),
+        ("bands bad.csv -o bad.csv --force", "is the history being read"),
+        ("bands bad.csv --since soon", "like 2026-03-14"),
+        ("bands bad.csv --method aci --whole-path", "whole_path works with"),
+        ("refresh .", "no .xlsx or .xlsm workbook"),
+        ("addin bad.csv", "cannot be made a folder"),
+    ],
+)
+def test_bad_input_leaves_nothing_behind(arguments, message, cli, tmp_path):
+    (tmp_path / "bad.csv").write_text(
+        "as_of,outcome_date,forecast,actual\n2026-01-01,2026-02-01,lots,5\n"
+    )
+    run = cli(*arguments.split())
+    assert run.status == 2 and message in run.err and not run.out
+    assert [path.name for path in tmp_path.iterdir()] == ["bad.csv"]
+
+
+@pytest.mark.parametrize("method", ["split", "aci", "auto"])
+def test_bands_prints_pythons_answers_in_the_files_order(method, cli, tmp_path):
+    frame = messy(0, 60).sample(frac=1, random_state=0).replace({"S0": 'Expo, "West"'})
+    frame.to_csv(tmp_path / "in.csv", index=False)
+    printed = pd.read_csv(
+        io.StringIO(cli("bands", "in.csv", "--alpha", "30%", "--method", method).out)
+    )
+    expected = pacing_bands(frame, 0.3, method)
+    np.testing.assert_allclose(printed[expected.columns[:-1]], expected.iloc[:, :-1], atol=1e-12)
+    assert (
+        printed.status.tolist() == expected.status.tolist()
+        and printed.series.tolist() == frame.series.tolist()
+    )
+
+
+def test_the_command_line_offers_every_score():
+    assert list(SCORES) == command_line.SCORES
+
+
+def test_lambdas_prints_what_name_manager_takes(cli):
+    printed = dict(re.findall(r"^(\w+)\n(=LAMBDA.*)", cli("lambdas").out, re.M))
+    assert list(printed) == list(BODIES) and "_xl" not in "".join(printed.values())
+    assert printed["CONFORMAL_BAND"].startswith("=LAMBDA(forecast,scores,[alpha],[score],")
+
+
+def test_addin_makes_a_configured_macro_workbook(cli, tmp_path):
+    assert "xlwings addin install" in cli("addin", "set up").out
+    path = tmp_path / "set up" / "xl_conformal.xlsm"
+    assert (
+        parts(path)["xl/vbaProject.bin"]
+        == parts(Path(xlwings.__file__).with_name("quickstart.xlsm"))["xl/vbaProject.bin"]
+    )
+    book = openpyxl.load_workbook(path, data_only=True)
+    config = dict(book["xlwings.conf"].values)
+    assert (config["Interpreter_Win"], config["UDF Modules"]) == (
+        sys.executable,
+        "xl_conformal.udfs",
+    )
+    rounds = list(book["Pacing"].values)[6:]
+    errors = [abs(row[2] / row[1] - 1) if row[2] else None for row in rounds]
+    assert [row[7] for row in rounds[9:]] == pytest.approx(
+        aci_run(errors[9:], errors[:9], 0.2).next_alpha
+    )
+
+
+def test_the_set_up_check_says_what_is_missing(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("APPDATA", str(tmp_path))
+    run = cli("addin", ".", "--check")
+    assert (
+        run.status == 1
+        and "[ ] xl_conformal.xlsm exists" in run.out
+        and "[ ] The xlwings add-in" in run.out
+    )
+    cli("addin", ".")
+    (startup := tmp_path / "Microsoft" / "Excel" / "XLSTART").mkdir(parents=True)
+    (startup / "xlwings.xlam").touch()
+    out = cli("addin", ".", "--check").out
+    assert (
+        "[x] Its Python" in out
+        and "[x] The xlwings add-in" in out
+        and "[ ] The functions are imported" in out
+    )
