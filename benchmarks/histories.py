@@ -20,26 +20,21 @@ OPTIONS = {
 
 
 def measure(rows, options, seed):
+    """The time, the time of split just after it, and the peak memory in GB."""
     editions = rows // 20
     frame = portfolio(
         editions, 20, seed, shows=max(9, editions // 50), gap=min(40, 7_000 / editions)
     )
-    duration = seconds(lambda: xc.pacing_bands(frame, **options))
-    return duration, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    times = (seconds(lambda o=o: xc.pacing_bands(frame, **o), 4) for o in (options, {}))
+    return *times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
 def run(seed):
-    table(
-        "pacing_bands",
-        "Method",
-        *(f"{rows:,} rows" for rows in SIZES),
-        "Last ÷ previous",
-        "Peak memory",
-    )
+    sizes = (f"{rows:,} rows" for rows in SIZES)
+    table("pacing_bands", "Method", *sizes, "Last ÷ previous", "Worst ÷ split", "Peak memory")
     for name, options in OPTIONS.items():
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            times, peaks = zip(
-                *(process.submit(measure, rows, options, seed).result() for rows in SIZES),
-                strict=True,
-            )
-        line(name, *map(shown, times), f"{times[-1] / times[-2]:.1f}×", f"{peaks[-1]:.2f} GB")
+            runs = [process.submit(measure, rows, options, seed).result() for rows in SIZES]
+        times, worst = [run[0] for run in runs], max(run[0] / run[1] for run in runs)
+        ratios = f"{times[-1] / times[-2]:.1f}×", f"{worst:.1f}×" if options else ""
+        line(name, *map(shown, times), *ratios, f"{runs[-1][2]:.2f} GB")

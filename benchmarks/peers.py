@@ -14,8 +14,8 @@ import xl_conformal as xc
 
 
 def band(rng, size):
-    errors, forecasts = rng.normal(size=size), rng.normal(size=size)
-    ours = seconds(lambda: xc.conformal_band(forecasts, np.abs(errors), 0.1, "absolute"))
+    errors, forecasts = rng.exponential(size=size), rng.normal(size=size)
+    ours = seconds(lambda: xc.conformal_band(forecasts, errors, 0.1, "absolute"))
     theirs = seconds(
         lambda: ConformalRegressor().fit(errors).predict_int(forecasts, confidence=0.9)
     )

@@ -76,7 +76,11 @@ def recalculating(folder, books):
     )
     for rows, (_, book, _) in books.items():
         duration = load(book)
-        line(f"Pacing, {rows:,} rows", shown(duration), f"{duration / blank:.1f}×")
+        line(
+            (f"Pacing, {rows:,} {'rows' if rows > 1 else 'row'}"),
+            shown(duration),
+            f"{duration / blank:.1f}×",
+        )
 
 
 def commands(folder, books):
@@ -96,6 +100,6 @@ def commands(folder, books):
 def run(seed):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        books = {rows: prepared(folder, rows, seed) for rows in (1, 1_200, 3_000, 12_000)}
+        books = {rows: prepared(folder, rows, seed) for rows in (1, 1_200, 2_000, 12_000)}
         for section in (refreshing, recalculating, commands):
             section(folder, books)

@@ -32,3 +32,9 @@ def cli(capsys, tmp_path, monkeypatch):
         return SimpleNamespace(status=status, out=out, err=err)
 
     return run
+
+
+def pytest_sessionfinish(session):
+    """A skipped test is a check that did not run, so it fails the run."""
+    if session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED

@@ -41,9 +41,13 @@ def conformal_band(forecast: Any, scores: Any, alpha: float = 0.1, score: str = 
     level = inputs.number(alpha, "alpha")
     level = inputs.target_alpha(level) if level > 0.5 else max(level, 0)
     centre, errors = inputs.numbers(forecast, "forecast"), inputs.numbers(scores, "scores")
-    inputs.refuse(errors < 0, errors, "scores", "Scores are sizes of errors: take ABS() of them.")
+    sizes = inputs.present(errors)
+    if sizes.min(initial=0) < 0:
+        inputs.refuse(
+            errors < 0, errors, "scores", "Scores are sizes of errors: take ABS() of them."
+        )
     inputs.require_usable(kind, centre, "forecast")
-    q = ranks.quantile(inputs.present(errors), level)
+    q = ranks.quantile(sizes, level)
     if score is RELATIVE and 1 < q < math.inf:
         raise InputError(
             f"scores: the one that sets the band is {q:g}, which as a relative error is {q:.0%}. "

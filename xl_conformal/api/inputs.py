@@ -101,11 +101,12 @@ def not_a_number(found: Any) -> str:
 
 def present(values: Floats) -> Floats:
     """All the values that are not blank, in one line."""
-    blank = np.isnan(values)
-    return values[~blank] if blank.any() else values.ravel()
+    return values[~np.isnan(values)] if math.isnan(values.min(initial=0)) else values.ravel()
 
 
 def number(value: Any, name: str) -> float:
+    if type(value) is float and math.isfinite(value):
+        return value
     array = numbers(value, name)
     if array.size != 1:
         raise InputError(f"{name}: found {array.size} values. Give one number.")

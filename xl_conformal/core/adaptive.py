@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .order_stats import SliceRanks
-from .ranks import Floats, rank
+from .ranks import Floats, Ints, rank
 
 
 class AciRun(NamedTuple):
@@ -43,20 +43,25 @@ def run(
     stop = len(calibration) + (np.cumsum(known) - known) * grow
     first = np.maximum(stop - window, 0) if window else np.zeros_like(stop)
     n = stop - first
-    # A round misses when k scores lie below it, so the loop needs no quantile.
+    # A round misses when k scores lie below it, so no quantile is needed until the end.
     below = pool.count_below(first[known], stop[known], scores[known])
-    outcomes, misses = [], 0
-    for rounds, (size, lower) in enumerate(zip(n[known].tolist(), below.tolist(), strict=True)):
-        miss = lower >= rank(size, level_after(start, rounds, misses, alpha, gamma))
-        outcomes.append(miss)
-        misses += miss
+    rounds = np.cumsum(known) - known
     missed = np.full(len(scores), np.nan)
-    missed[known] = outcomes
-    used = level_after(
-        start, np.cumsum(known) - known, np.nancumsum(missed) - (missed == 1), alpha, gamma
-    )
+    missed[known] = _misses(n[known], below, alpha, gamma, start)
+    used = level_after(start, rounds, np.nancumsum(missed) - (missed == 1), alpha, gamma)
     before, after = levels(missed, start, alpha, gamma)
     return AciRun(before, pool.kth(first, stop, rank(n, used)), missed, after)
+
+
+def _misses(n: Ints, below: Ints, alpha: float, gamma: float, start: float) -> Any:
+    """A round misses unless earlier misses have sunk the level far enough to cover it."""
+    if gamma == 0:
+        return below >= rank(n, start)
+    rounds = np.arange(len(n))
+    nearest = np.round((level_after(start, rounds, 0, alpha, gamma) - 1 + below / (n + 1)) / gamma)
+    too_few = nearest - (below < rank(n, level_after(start, rounds, nearest, alpha, gamma)))
+    misses = 0
+    return np.diff([0, *[misses := misses + (misses <= most) for most in too_few.tolist()]])
 
 
 def miss_rate_bound(rounds: int, start: float, gamma: float, pending: int) -> float:

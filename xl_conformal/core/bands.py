@@ -20,7 +20,7 @@ class Band(NamedTuple):
 
 
 def symmetric(score: Score, forecast: Floats, q: Any) -> Band:
-    return Band(score.bound(forecast, -q), score.bound(forecast, q))
+    return Band(*score.around(forecast, q))
 
 
 def magnitude(band: Band) -> Floats:

@@ -1,5 +1,7 @@
 """Order statistics of many slices of one array, without sorting each slice."""
 
+from typing import Any
+
 import numpy as np
 
 from .bands import ROUNDING
@@ -11,37 +13,41 @@ class SliceRanks:
 
     def __init__(self, values: Floats) -> None:
         self.distinct, codes = np.unique(values, return_inverse=True)
-        self.levels: list[tuple[int, Ints]] = []
+        codes, self.size = codes.astype(np.int32), len(values) + 1
+        places = np.arange(self.size, dtype=np.int32)
+        # At each bit, where a place goes if it follows the 0s, and after that if it follows the 1s.
+        self.levels: list[tuple[int, Any]] = []
         for bit in reversed(range(len(self.distinct).bit_length())):
-            low = (codes >> bit) & 1 == 0
-            lows_before = np.zeros(len(values) + 1, np.intp)
-            np.cumsum(low, out=lows_before[1:])
-            self.levels.append((bit, lows_before))
-            codes = np.concatenate([codes[low], codes[~low]])
+            low = codes & (1 << bit) == 0
+            onward = np.zeros((2, self.size), np.int32)
+            np.cumsum(low, out=onward[0, 1:], dtype=np.int32)
+            onward[1] = places - onward[0] + onward[0, -1]
+            self.levels.append((bit, onward.ravel()))
+            codes = codes.take(np.argsort(~low, kind="stable"))
 
     def kth(self, start: Ints, stop: Ints, k: Floats) -> Floats:
         """The k-th smallest of each values[start:stop]: inf past its end, -inf before 1."""
         result = np.where(k < 1, -np.inf, np.inf)
         inside = (k >= 1) & (k <= stop - start)
-        ends, skip = np.stack([start[inside], stop[inside]]), k[inside].astype(np.intp) - 1
+        ends, skip = np.stack([start[inside], stop[inside]]), k[inside].astype(np.int32) - 1
         codes = np.zeros_like(skip)
-        for bit, lows_before in self.levels:
-            low_ends = lows_before[ends]
+        for bit, onward in self.levels:
+            low_ends = onward.take(ends)
             lows = low_ends[1] - low_ends[0]
-            high = skip >= lows
+            high = (skip >= lows).astype(np.int32)
             skip -= lows * high
             codes += high << bit
-            ends = np.where(high, lows_before[-1] + ends - low_ends, low_ends)
+            ends = onward.take(ends + high * self.size)
         result[inside] = self.distinct[codes]
         return result
 
     def count_below(self, start: Ints, stop: Ints, value: Floats) -> Ints:
         """How many of each values[start:stop] are less than `value`, beyond rounding."""
-        codes = np.searchsorted(self.distinct, value - ROUNDING * np.abs(value))
-        ends, count = np.stack([start, stop]), np.zeros_like(start)
-        for bit, lows_before in self.levels:
-            low_ends = lows_before[ends]
-            high = (codes >> bit) & 1 == 1
-            count += (low_ends[1] - low_ends[0]) * high
-            ends = np.where(high, lows_before[-1] + ends - low_ends, low_ends)
+        codes = np.searchsorted(self.distinct, value - ROUNDING * np.abs(value)).astype(np.int32)
+        ends, left, count = np.stack([start, stop]), stop - start, np.zeros_like(start)
+        for bit, onward in self.levels:
+            high = (codes >> bit) & 1
+            ends = onward.take(ends + high * self.size)
+            before, left = left, ends[1] - ends[0]
+            count += (before - left) * high
         return count

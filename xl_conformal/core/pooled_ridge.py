@@ -19,8 +19,13 @@ class _Level:
         self.pull, self.penalty = pull, pull * np.eye(width)
 
     def add(self, rows: Ints, products: Floats, sizes: Ints) -> None:
-        np.add.at(self.sums, self.slot[rows], products)
-        np.add.at(self.rows, self.slot[rows], sizes)
+        slots, where = np.unique(self.slot[rows], return_inverse=True)
+        # Adding in flat bins is several times faster than np.add.at.
+        bins = where[:, None] * self.sums[0].size + np.arange(self.sums[0].size)
+        self.sums[slots] += np.bincount(bins.ravel(), products.ravel()).reshape(
+            self.sums[slots].shape
+        )
+        self.rows[slots] += np.bincount(where, sizes).astype(np.intp)
         self.rows[0] = 0
 
     def slopes(self, rows: Ints, prior: Floats) -> Floats:
@@ -30,6 +35,11 @@ class _Level:
         target = sums[:, :, -1:] + self.pull * prior[fitted][:, :, None]
         slopes[fitted] = np.linalg.solve(sums[:, :, :-1] + self.penalty, target)[:, :, 0]
         return slopes
+
+    def common_slopes(self, rows: Ints, prior: Floats) -> Floats:
+        """The same with one prior for all, so that each cell is solved only once."""
+        _, first, where = np.unique(self.slot[rows], return_index=True, return_inverse=True)
+        return self.slopes(rows[first], prior.repeat(len(first), 0))[where]
 
 
 class PooledRidge:
@@ -56,6 +66,8 @@ class PooledRidge:
         changes = np.diff(self.cell[rows], prepend=-1) != 0
         cells = rows[changes]
         everything, by_lead, by_series, by_both = self.levels
-        common = everything.slopes(cells[:1], np.zeros((1, x.shape[1]))).repeat(len(cells), 0)
-        prior = by_lead.slopes(cells, common) + by_series.slopes(cells, common) - common
+        common = everything.slopes(cells[:1], np.zeros((1, x.shape[1])))
+        prior = (
+            by_lead.common_slopes(cells, common) + by_series.common_slopes(cells, common) - common
+        )
         return (x * by_both.slopes(cells, prior)[np.cumsum(changes) - 1]).sum(axis=1)

@@ -28,6 +28,13 @@ class Score:
         """The actual that would have this signed error."""
         return forecast + error * self.scale(forecast)
 
+    def around(self, forecast: Floats, q: Any) -> Any:
+        """`bound` at -q and at q. Fresh memory is most of the cost, so both share one block."""
+        bounds = np.empty((2, *np.shape(forecast)))
+        lower, upper = bounds[0, ...], bounds[1, ...]
+        reach = np.multiply(self.scale(forecast), q, out=upper) if self.needs else q
+        return np.subtract(forecast, reach, out=lower), np.add(forecast, reach, out=upper)
+
 
 class ShareOfActual(Score):
     """An error divided by the actual, so that its band is lopsided."""
@@ -39,6 +46,9 @@ class ShareOfActual(Score):
         with np.errstate(divide="ignore"):
             actual = forecast / np.maximum(1 - error, 0)
         return np.where(error == -np.inf, forecast - np.inf, actual)
+
+    def around(self, forecast: Floats, q: Any) -> Any:
+        return self.bound(forecast, -q), self.bound(forecast, q)
 
 
 SCORES = {

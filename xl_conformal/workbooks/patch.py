@@ -12,6 +12,7 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -67,6 +68,8 @@ def _ending(value: Any, formula: str) -> str:
 
 
 def _text(xml: str) -> str:
+    if "&" not in xml and "_x" not in xml and xml.count("</t>") + xml.count("</v>") == 1:
+        return xml.partition("</t>" if "</t>" in xml else "</v>")[0].rpartition(">")[2]
     runs = re.findall(r"<[tv](?: [^>]*)?>([^<]*)<", re.sub(r"<rPh.*?</rPh>", "", xml))
     return re.sub(
         r"_x([0-9A-Fa-f]{4})_", lambda x: chr(int(x[1], 16)), html.unescape("".join(runs))
@@ -114,11 +117,7 @@ class Sheet:
         return [row for row, cell in self.cells[column].items() if "<f" in cell]
 
     def filled_rows(self, column: str) -> list[int]:
-        return [
-            row
-            for row, cell in self.cells[column].items()
-            if not cell.endswith("/>") and cell[cell.find(">") :] != "></c>"
-        ]
+        return [row for row, cell in self.cells[column].items() if cell.count("<") > 2]
 
     def is_dynamic(self, column: str, row: int) -> bool:
         return bool(attribute(self.cells[column][row], "cm"))
@@ -144,12 +143,13 @@ class Sheet:
         self, column: str, rows: range, values: Iterable[Any], formulas: Iterable[str], style: str
     ) -> None:
         """`write` for a run of cells. `formulas` has each one's XML, or "" for a plain value."""
-        cells, endings = self.cells[column], {}
-        for row, value, formula in zip(rows, values, formulas, strict=False):
-            if (key := (value, formula)) not in endings:
-                endings[key] = _ending(value, formula)
-            own = self.style(column, row) or style
-            cells[row] = f'<c r="{column}{row}" s="{own or 0}"{endings[key]}'
+        cells, usual = self.cells[column], f' s="{style or 0}"'
+        endings: dict[tuple[Any, str], str] = {}
+        for row, key in zip(rows, zip(values, formulas, strict=False), strict=False):
+            ending = endings.get(key) or endings.setdefault(key, _ending(*key))
+            old = cells.get(row, usual)
+            look = usual if usual in old else f' s="{self.style(column, row) or style or 0}"'
+            cells[row] = f'<c r="{column}{row}"{look}{ending}'
         self.edited = True
 
     def move(self, column: str, moves: Mapping[int, int]) -> None:
@@ -200,7 +200,7 @@ class Sheet:
             else f'<row r="{r}">'
             for r in rows
         ]
-        cells = ([self.cells[column].get(row, "") for row in rows] for column in columns)
+        cells = (map(self.cells[column].get, rows, repeat("")) for column in columns)
         body = "".join(f"{''.join(row)}</row>" for row in zip(starts, *cells, strict=True))
         extent = f"A1:{columns[-1]}{rows[-1]}" if columns else "A1"
         head = re.sub(r'(<dimension ref=")[^"]*', rf"\g<1>{extent}", self.head)

@@ -16,8 +16,8 @@ from .history_sheet import OUT_OF_ORDER
 from .settings import Settings
 
 TITLE = "Workings"
-LIVE_ROWS, SPARE_ROWS = 3_000, 500
-LEVEL_POINTS, FAN_POINTS, LISTED_SHOWS = 200, 30, 100
+LIVE_ROWS, SPARE_ROWS = 2_000, 500
+LEVEL_POINTS, FAN_POINTS, LISTED_SHOWS = 200, 60, 100
 
 _WARNING = f.first_of(
     (
@@ -53,7 +53,7 @@ _WARNING = f.first_of(
 # Text ranks above any number, so this picks out the usable rows.
 _USABLE = "(h_place<1E+99)"
 _SHOW_ROWS = f"(h_show=chosen_show)*{_USABLE}"
-_CHARTED = f"(h_id=chosen_id)*{_USABLE}*ISNUMBER(h_forecast)"
+_CHARTED = 'h_id,chosen_id,h_place,">0",h_forecast,">=-1E+99"'
 
 # Name: label, and a formula or else the value that a refresh starts from.
 CELLS: dict[str, tuple[str, Any]] = {
@@ -82,7 +82,7 @@ CELLS: dict[str, tuple[str, Any]] = {
     "chosen_date": ("Its latest forecast", f"MAX(IF({_SHOW_ROWS},h_as_of,0))"),
     "chosen_row": ("That forecast's row", f"MAX(IF({_SHOW_ROWS}*(h_as_of=chosen_date),h_row,0))"),
     "chosen_id": ("That edition's first row", "IF(chosen_row=0,0,INDEX(h_id,chosen_row))"),
-    "chosen_rows": ("Its forecasts", f"SUMPRODUCT({_CHARTED})"),
+    "chosen_rows": ("Its forecasts", f"COUNTIFS({_CHARTED})"),
 }
 ARRAYS = ("only_above", "chosen_date", "chosen_row")
 SUMMED = (
@@ -132,22 +132,46 @@ def totals(cells: dict[str, list[Any]], chosen: Settings) -> list[float]:
     ]
 
 
-def _points(
-    sheet: Worksheet, left: int, size: int, columns: dict[str, str], array: str = ""
-) -> None:
-    """{i} counts the points, {above} is the cell above, and {0}, {1}, ... are those beside."""
+def _points(sheet: Worksheet, left: int, size: int, columns: dict[str, str]) -> None:
+    """{i} counts the points. {above} and {below} are neighbours, and {0}, {1}, ... its own row."""
     style.header(sheet, 4, columns, left, style.GREY)
     for i in range(1, size + 1):
-        cells = [f"{get_column_letter(left + offset)}{4 + i}" for offset in range(len(columns))]
-        for cell, (title, formula) in zip(cells, columns.items(), strict=True):
-            text = formula.format(*cells, i=i, above=sheet[cell].offset(-1).coordinate)
+        letters = [get_column_letter(left + offset) for offset in range(len(columns))]
+        cells = [f"{letter}{4 + i}" for letter in letters]
+        for letter, (title, formula) in zip(letters, columns.items(), strict=True):
+            text = formula.format(*cells, i=i, above=f"{letter}{3 + i}", below=f"{letter}{5 + i}")
             shown = style.DATE if title == "As of" else None
-            style.put(sheet, cell, None, "working", shown, formula=text, array=title == array)
+            style.put(sheet, f"{letter}{4 + i}", None, "working", shown, formula=text)
 
 
-def _spread(size: str, points: int) -> str:
-    """Which of `size` things point i shows: each in turn if they fit, else an even sample."""
-    return f"IF({size}<={points},MIN({{i}},{size}),ROUND(1+({{i}}-1)*({size}-1)/{points - 1},0))"
+def _level_points(sheet: Worksheet) -> None:
+    """Every row if they fit, and else an even sample. A chart would plot a blank as 0, so points
+    past the end repeat the last one.
+    """
+    rows, level = "ROWS(h_row)", "INDEX(h_next_alpha,{0})"
+    sampled = f"ROUND(1+({{i}}-1)*({rows}-1)/{LEVEL_POINTS - 1},0)"
+    columns = {
+        "Row": f"IF({rows}<={LEVEL_POINTS},MIN({{i}},{rows}),{sampled})",
+        "Level": f"IF(ISNUMBER({level}),{level},IF({{i}}=1,N(alpha),{{above}}))",
+        "Target": "N(alpha)",
+    }
+    _points(sheet, 5, LEVEL_POINTS, columns)
+
+
+def _fan_points(sheet: Worksheet) -> None:
+    """The chosen edition's latest forecasts, found from the last point up."""
+    earlier = f'_xlfn.MAXIFS(h_row,{_CHARTED},h_row,"<"&IF({{i}}={FAN_POINTS},1E+9,{{below}}))'
+    banded = "ISNUMBER(INDEX(h_upper,{0}))"
+    columns = {
+        "Row": f"IF({FAN_POINTS}-{{i}}<chosen_rows,{earlier},MAX(1,{{below}}))",
+        "As of": "N(INDEX(h_as_of,{0}))",
+        "Forecast": "IF(chosen_rows=0,0,INDEX(h_forecast,{0}))",
+        "Lower": f"IF({banded},INDEX(h_lower,{{0}}),{{2}})",
+        "Band": f"IF({banded},INDEX(h_upper,{{0}})-{{3}},0)",
+        "Published lower": "IF(ISNUMBER(INDEX(h_audit_lower,{0})),INDEX(h_audit_lower,{0}),{2})",
+        "Published upper": "IF(ISNUMBER(INDEX(h_audit_upper,{0})),INDEX(h_audit_upper,{0}),{2})",
+    }
+    _points(sheet, 9, FAN_POINTS, columns)
 
 
 def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
@@ -180,33 +204,10 @@ def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
     style.define(sheet, "totals_now", f"B{top}:B{top + len(TOTALS) - 1}")
     style.define(sheet, "totals_then", f"C{top}:C{top + len(TOTALS) - 1}")
 
-    # A chart would plot a blank as 0, so points past the end repeat the last one.
-    level = "INDEX(h_next_alpha,{0})"
-    _points(
-        sheet,
-        5,
-        LEVEL_POINTS,
-        {
-            "Row": _spread("ROWS(h_row)", LEVEL_POINTS),
-            "Level": f"IF(ISNUMBER({level}),{level},IF({{i}}=1,N(alpha),{{above}}))",
-            "Target": "N(alpha)",
-        },
-    )
-    banded = "ISNUMBER(INDEX(h_upper,{0}))"
-    fan = {
-        "Row": (
-            f"IF(chosen_rows=0,1,SMALL(IF({_CHARTED},h_row),{_spread('chosen_rows', FAN_POINTS)}))"
-        ),
-        "As of": "N(INDEX(h_as_of,{0}))",
-        "Forecast": "N(INDEX(h_forecast,{0}))",
-        "Lower": f"IF({banded},INDEX(h_lower,{{0}}),{{2}})",
-        "Band": f"IF({banded},INDEX(h_upper,{{0}})-{{3}},0)",
-        "Published lower": "IF(ISNUMBER(INDEX(h_audit_lower,{0})),INDEX(h_audit_lower,{0}),{2})",
-        "Published upper": "IF(ISNUMBER(INDEX(h_audit_upper,{0})),INDEX(h_audit_upper,{0}),{2})",
-    }
-    _points(sheet, 9, FAN_POINTS, fan, array="Row")
-
-    _points(sheet, 18, LISTED_SHOWS, {"Shows": 'IFERROR(INDEX(h_show,MATCH({i},h_show_no,0)),"")'})
+    _level_points(sheet)
+    _fan_points(sheet)
+    show = 'IF({above}="","",IFERROR(INDEX(h_show,MATCH({i},h_show_no,0)),""))'
+    _points(sheet, 18, LISTED_SHOWS, {"Shows": show})
     style.define(sheet, "shows", f"R5:R{4 + LISTED_SHOWS}")
     style.claim_formulas(sheet)
     sheet.sheet_state = "hidden"
