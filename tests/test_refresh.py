@@ -169,7 +169,8 @@ def test_the_script_in_the_docs(tmp_path, monkeypatch):
         after.index.tolist() == list(range(len(before) + 1)) and after.Forecast.iloc[-1] == 11_050
     )
     assert after.Upper.iloc[-1] == pytest.approx(pacing_bands(after.iloc[:, :13]).upper.iloc[-1])
-    assert sum("/charts/chart" in name for name in parts(path)) == 2
+    charts = [data for name, data in parts(path).items() if "/charts/chart" in name]
+    assert len(charts) == 2 and b"dateAx" in charts[0] and b"areaChart" in charts[0]
     assert libreoffice.disagreements(path) == []
 
 

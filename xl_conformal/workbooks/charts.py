@@ -5,11 +5,15 @@ from typing import Any
 from openpyxl.chart import Reference, ScatterChart, Series
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText
+from openpyxl.drawing.colors import ColorChoice, SchemeColor
 from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from .addresses import Area
+
+# openpyxl can make only a theme colour translucent.
+SEE_THROUGH = ColorChoice(schemeClr=SchemeColor(val="accent5", alpha=30_000))
 
 
 def cells(sheet: Worksheet, ref: str) -> Reference:
@@ -70,7 +74,7 @@ def add_line(
     return series
 
 
-def add_block(chart: Any, name: str, y: Reference, colour: str | None) -> None:
+def add_block(chart: Any, name: str, y: Reference, colour: Any) -> None:
     """A bar or area series; without a colour, an unseen one for others to stand on."""
     series = Series(y, title=name)
     series.graphicalProperties = GraphicalProperties(

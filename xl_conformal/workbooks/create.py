@@ -70,12 +70,10 @@ def finish(
 
 
 def pacing_workbook(request: Request) -> Made:
-    source = "Each band uses only the editions that had closed by the day of its forecast."
     if request.source:
         rows = files.read(request.source, request.hints)
     else:
         rows = entries.parse(from_rows(sample.sample_rows(), Hints()), Hints())
-        source += " The shows and figures in this sample are synthetic."
     with files.naming(request.source) if request.source else nullcontext():
         require_size(len(rows.rows))
         history = live.prepared(rows)
@@ -90,7 +88,7 @@ def pacing_workbook(request: Request) -> Made:
     )
     if history.picked_up:
         rows.notes.append("The history has no forecasts, so xl_conformal made pickup forecasts.")
-    book = build.empty_workbook(history, request.settings, source, request.with_auto)
+    book = build.empty_workbook(history, request.settings, not request.source, request.with_auto)
     return finish(
         book,
         about + ("" if request.source else " (synthetic)"),

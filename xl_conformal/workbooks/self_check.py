@@ -15,7 +15,7 @@ TITLE, TOP = "Self-check", 5
 
 def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
     """The results are left unsaved, so that a pass can only have come from Excel itself."""
-    sheet = style.new_sheet(book, TITLE, [64, 9, 13, 13, 8, 56])
+    sheet = style.new_sheet(book, TITLE, [64, 9, 13, 13, 8, 56], landscape=False)
     style.title(
         sheet,
         f"Self-check: {route}",
@@ -98,7 +98,7 @@ def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
 
 def add_recursion_sheet(book: Workbook) -> None:
     """The adaptive loop chained by hand, one round to a row."""
-    sheet = style.new_sheet(book, "Pacing", [8, 12, 12, 10, 12, 12, 8, 11, 10])
+    sheet = style.new_sheet(book, "Pacing", [8, 12, 12, 10, 12, 12, 8, 11, 10], landscape=False)
     style.title(
         sheet,
         "The adaptive loop, row by row",

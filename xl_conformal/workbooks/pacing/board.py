@@ -3,9 +3,9 @@
 from openpyxl import Workbook
 from openpyxl.chart import AreaChart, LineChart
 from openpyxl.chart.axis import DateAxis
-from openpyxl.chart.legend import LegendEntry
 from openpyxl.worksheet.worksheet import Worksheet
 
+from ...history.entries import ONE_SERIES
 from ...sheet import formulas as f
 from .. import charts, style, tables
 from ..tables import QUANTITY, Column
@@ -69,31 +69,26 @@ COLUMNS = (
 )
 
 
-def _fan_chart(points: Worksheet, quantity: str) -> AreaChart:
+def _fan_chart(points: Worksheet, quantity: str) -> LineChart:
     def column(letter: str) -> charts.Reference:
         return charts.cells(points, f"{letter}5:{letter}{4 + FAN_POINTS}")
 
     fan, lines = AreaChart(grouping="stacked", varyColors=False), LineChart(varyColors=False)
     charts.add_block(fan, "Below the band", column("L"), None)
-    charts.add_block(fan, "Conformal band", column("M"), "BFE0DD")
+    charts.add_block(fan, "Conformal band", column("M"), charts.SEE_THROUGH)
     charts.add_line(lines, "Forecast", column("K"), None, style.NAVY)
     charts.add_line(lines, "Published band", column("N"), None, style.AMBER, dashed=True)
     charts.add_line(lines, "Published upper", column("O"), None, style.AMBER, dashed=True)
+    lines.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")  # type: ignore[assignment]
+    lines.y_axis.crossBetween = "midCat"
     for chart in (fan, lines):
-        chart.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")  # type: ignore[assignment]
-        chart.y_axis.crossBetween = "midCat"
         chart.set_categories(column("J"))
-    charts.dress(
-        fan,
-        "The forecast and its band, as each stood on the day",
-        ("Date of forecast", "d mmm"),
-        ("Final figure", quantity),
-        32,
-        11,
-    )
-    fan.legend.legendEntry = [LegendEntry(0, delete=True), LegendEntry(4, delete=True)]
-    fan += lines
-    return fan
+    title = "The forecast (solid), its conformal band (shaded) and the published band (dashed)"
+    charts.dress(lines, title, ("Date of forecast", "d mmm"), ("Final figure", quantity), 32, 11)
+    lines.legend = None
+    # The lines go first: openpyxl forgets an area chart's axes when a user's script loads it.
+    lines += fan
+    return lines
 
 
 def add_sheet(
@@ -101,20 +96,23 @@ def add_sheet(
     points: Worksheet,
     show: str,
     quantity: str,
-    source: str,
+    sample: bool,
     widths: tuple[float, float],
     with_auto: bool,
 ) -> None:
     sheet = style.new_sheet(book, TITLE, [])
-    style.title(sheet, "Forecast bands", source, "I", height=16)
+    note = "Each band uses only the editions that had closed by the day of its forecast."
+    style.title(sheet, "Forecast bands", note, "I", height=16)
+    if sample:
+        synthetic = f'IF(COUNTIF(h_series,{f.text(show)})," The sample shows are synthetic.","")'
+        style.put(sheet, "A2", None, "note", formula=f"{f.text(note)}&{synthetic}")
     style.put(sheet, "A3:I3", None, "warning", formula="warning", height=18)
     style.put(sheet, "A4", "Pick a show", "heading", height=22)
     style.put(sheet, "B4:E4", show, "input", name="show")
     style.validate(sheet, "B4", "list", "", "shows", strict=False, blank=True)
-    name = (
-        f'IF(ISNUMBER(FIND(LOWER(chosen_show),LOWER({_at("edition", "chosen_row")}))),"",'
-        f'chosen_show&" ")&{_at("edition", "chosen_row")}'
-    )
+    edition = _at("edition", "chosen_row")
+    said = f'OR(chosen_show="{ONE_SERIES}",ISNUMBER(FIND(LOWER(chosen_show),LOWER({edition}))))'
+    name = f'IF({said},"",chosen_show&" ")&{edition}'
     final = _at("final", "chosen_row")
     closed = f'IF({final}="",""," (since closed at "&FIXED({final},IF(MOD({final},1)=0,0,2))&")")'
     heading = f'{name}&", "&{f.count(_at("days", "chosen_row"), "day")}&" out"&{closed}'
@@ -144,7 +142,7 @@ def add_sheet(
     ]
     for row, (label, prefix, guarantee, basis) in enumerate(lines, 9):
         style.put(
-            sheet, f"A{row}:D{row}", label, "label", height=27 if prefix in ("", "auto_") else 18
+            sheet, f"A{row}:D{row}", label, "label", height={"": 27, "auto_": 42}.get(prefix, 18)
         )
         figures = (
             _shown(key, "chosen_row") for key in ("forecast", f"{prefix}lower", f"{prefix}upper")

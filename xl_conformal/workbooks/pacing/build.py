@@ -16,7 +16,7 @@ def _quantity_format(history: History) -> str:
     return f"#,##0.{'0' * places}".rstrip(".")
 
 
-def empty_workbook(history: History, chosen: Settings, source: str, with_auto: bool) -> Workbook:
+def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: bool) -> Workbook:
     rows, quantity = history.entries.rows, _quantity_format(history)
     show, edition = (
         float(np.clip(max(map(len, set(rows[key]))) + 2, 14, 38)) for key in ("series", "edition")
@@ -30,7 +30,7 @@ def empty_workbook(history: History, chosen: Settings, source: str, with_auto: b
         points,
         rows["series"].iloc[latest],
         quantity,
-        source,
+        sample,
         (max(show, 20), edition),
         with_auto,
     )

@@ -75,8 +75,12 @@ FIGURES = {
 }
 
 _FINDING = f.first_of(
-    ("editions_missed>=chance_high+1", '"The published bands were too narrow."'),
-    ("editions_missed<=chance_low-1", '"The published bands were wider than they needed to be."'),
+    (
+        "AND(picked_up,COUNT(h_published_lower)=0)",
+        '"No bands were published, so this judges the ± % on Settings around our pickup forecast."',
+    ),
+    ("editions_missed>=chance_high+0.5", '"The published bands were too narrow."'),
+    ("editions_missed<=chance_low-0.5", '"The published bands were wider than they needed to be."'),
     (
         "editions_missed>1.5*alpha*editions_judged",
         '"The published bands look too narrow, but there are too few editions to be sure."',
