@@ -112,6 +112,7 @@ CASES = [
     ],
     Case("fewest by default", "MIN_CALIB_N", (), 9),
     Case("fewest at 0.3", "MIN_CALIB_N", (0.3,), 3),
+    Case("fewest just under a third", "MIN_CALIB_N", (0.33333333,), 3),
     Case("fewest at 0", "MIN_CALIB_N", (0.0,), Refused("miss rate")),
     Case("three tails", "MIN_CALIB_N", (0.1, 3.0), Refused("tails")),
     Case("inside", MISS, (100.0, 90.0, 110.0), 0),
@@ -123,6 +124,7 @@ CASES = [
     Case("empty always misses", MISS, (5.0, "empty", "empty"), 1),
     Case("open edition", MISS, (None, 90.0, 110.0), ""),
     Case("many actuals", MISS, ([80.0, None, 100.0], 90.0, 110.0), [[1], [""], [0]]),
+    Case("unpaired ranges", MISS, (upto(3), upto(2), 9.0), Refused("same size")),
     Case("swapped bounds", MISS, (100.0, 110.0, 90.0), Refused("swapped")),
     Case("text for a bound", MISS, (100.0, "low", 110.0), Refused("lower")),
 ]

@@ -5,6 +5,7 @@ from fractions import Fraction
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from crepes import ConformalPredictiveSystem, ConformalRegressor
 
@@ -104,6 +105,13 @@ def test_group_names_match_as_in_excel_and_a_new_group_is_unbounded():
         past_groups=["BIG", "Big", 2024.0],
     )
     assert band.upper.tolist() == pytest.approx([120, 150, math.inf])
+
+
+def test_dates_match_as_group_names():
+    days = pd.Series(pd.to_datetime(["2024-01-01"]))
+    assert forecast_band(
+        100, [100], [110], 0.5, "absolute", group=days[0].date(), past_groups=days
+    ) == (90, 110)
 
 
 def test_weights_equal_the_definition_in_fractions():

@@ -145,6 +145,24 @@ def test_a_pickup_forecast_adds_what_the_last_eight_editions_added():
     assert bands.status[1:].str.endswith("pickup forecast by xl_conformal").all()
 
 
+def test_a_pickup_forecast_ignores_editions_before_the_date_too():
+    frame = yearly(to_date=[10] * 3, actual=[900, 30, None])
+    assert pacing_bands(frame, since="2002-01-01").forecast.iloc[-1] == 30
+
+
+def test_columns_may_be_in_the_index_or_of_other_types():
+    frame = portfolio(30, 3).rename(columns={"forecast": "to_date"})
+    expected = pacing_bands(frame).upper.tolist()
+    days = frame.outcome_date - frame.as_of
+    for other in (
+        frame.set_index(["series", "edition"]),
+        frame.assign(days_out=days),
+        frame.to_dict("records"),
+        frame.convert_dtypes(),
+    ):
+        np.testing.assert_allclose(pacing_bands(other).upper, expected)
+
+
 def test_an_actual_typed_once_closes_its_edition_and_blank_rows_keep_their_place():
     frame = portfolio(15, 4)
     sparse = frame.assign(actual=frame.actual.mask(frame.duplicated(["series", "edition"])))

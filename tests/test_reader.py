@@ -74,6 +74,9 @@ VARIANTS = {
             "%d-%b-%y",
             "%B %d, %Y",
             "%a %d %b %Y",
+            "%a %m/%d/%Y",
+            "%Y-%m-%d (%a)",
+            "%A, %B %dth, %Y",
             "%Y/%m/%d",
             "%Y%m%d",
             "%Y-%m-%dT00:00:00Z",
@@ -169,6 +172,9 @@ def test_what_is_ambiguous_is_refused_until_an_option_settles_it(content, messag
         (text().replace("12400.25", "12,400.25"), "row 3 has more fields"),
         (text().replace("2025-01-05", "2025-02-30"), "not a date"),
         (text().replace("2025-01-05", "5 January"), "not a date"),
+        (text().replace("2025-01-05", "4-6 January 2025"), "not a date"),
+        (text().replace("2025-01-05", '"January 4-6, 2025"'), "not a date"),
+        ("Days out,2024,,2026\n7,1,2,3\n", "under a blank heading"),
         (text(date="%d/%m/%Y").replace("04/02/2025", "02/24/2025"), "does not have the day first"),
         (text([*HEADER[:5], "Forecast"]), "could each be forecast"),
         (text().replace("900.0", '"900'), "stray quote"),
@@ -205,6 +211,52 @@ def test_a_wide_sheet_of_years_closes_on_its_last_count(read):
     assert "31 December" in frame.attrs["notes"][1]
     with pytest.raises(InputError, match="Event date"):
         read("Days out,Expo 2024,Fair 2024\n7,1,2\n")
+
+
+@pytest.mark.parametrize(
+    ("headings", "shows"),
+    [
+        ("Boat '24,Car '24,Boat '25", ["Boat", "Car", "Boat"]),
+        ("2022/23,2023/24,2024/25", ["All"] * 3),
+        ("March 2023,April 2024,May 2025", ["All"] * 3),
+        ("AF15,AF16,2017 Summit", ["AF", "AF", "Summit"]),
+        ("Expo,,\nYear,2023,2024,2025", ["Expo"] * 3),
+    ],
+)
+def test_the_shows_of_a_wide_sheet(headings, shows, read):
+    frame = read(f"Days out,{headings}\nEvent date,2023-03-01,2024-03-01,2025-03-01\n7,1,2,3\n")
+    assert frame.series.tolist() == shows
+
+
+def test_a_wide_sheet_that_counts_up_to_the_event_and_past_it(read):
+    frame = read("Days out,2024,2025\n-28,410,455\n0,990,\n1,1000,\n")
+    assert frame.days_out.tolist() == [28, 0, -1, 28]
+    assert frame.actual.fillna(0).tolist() == [1_000, 1_000, 1_000, 0]
+
+
+def test_time_zones_are_compared_and_blank_words_mark_nothing(read):
+    frame = read(
+        "edition,as_of,outcome_date,forecast,actual,exclude\n"
+        "a,2024-02-01,2024-03-01T18:00:00-08:00,100,150,NA\n"
+        "b,2024-03-01T20:00:00+09:00,2024-03-09,100,,0.0\n"
+        "c,2024-03-02T20:00:00+09:00,2024-03-09,100,,-\n"
+    )
+    assert pacing_bands(frame, 0.5).n.tolist() == [0, 0, 1]
+
+
+def test_an_event_date_on_one_row_serves_all_and_bounds_them(read):
+    frame = read(
+        "edition,days_out,event_date,forecast,actual\n1,30,,100,\n1,7,2024-03-01,100,110\n"
+    )
+    assert frame.as_of[0] == pd.Timestamp("2024-01-31")
+    with pytest.raises(InputError, match="after its outcome"):
+        pacing_bands(read("date,event_date,forecast,actual\n2025-02-01,2024-03-01,1,2\n"))
+
+
+def test_our_own_output_reads_back(cli, tmp_path):
+    (tmp_path / "in.csv").write_text(text([*HEADER, "Forecast (low)"]))
+    cli("bands", "in.csv", "-o", "out.xlsx")
+    assert cli("bands", "out.xlsx").out == cli("bands", "in.csv").out != ""
 
 
 def test_counts_that_stop_well_before_the_event_are_not_a_final_figure(read):

@@ -1,6 +1,7 @@
 """EnbPI and jackknife+, against MAPIE, refitted models and simulation."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from mapie.regression import CrossConformalRegressor
 from sklearn.linear_model import LinearRegression
@@ -38,6 +39,13 @@ def test_coverage(method, least):
     worlds = (linear(seed, 300) for seed in range(120))
     missed = [conformal_miss(y[150:], *method(x[150:], x[:150], y[:150])).mean() for x, y in worlds]
     assert least < 1 - np.mean(missed) < 0.915
+
+
+def test_named_predictors_are_matched_by_name():
+    x, y = linear(5, 40)
+    past = pd.DataFrame({"size": x[:, 0], "indoors": x[:, 2] > 0})
+    expected = jackknife_band([2, 1], past, y)
+    assert jackknife_band(pd.Series({"indoors": True, "size": 2}), past, y) == expected
 
 
 def test_enbpi_is_seeded():

@@ -82,7 +82,7 @@ def bands(args: Namespace) -> int:
     )
     entries = files.read(args.source, _hints(args))
     with files.naming(args.source):
-        table = output.bands_table(live.prepared(entries), rules)
+        table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
     if args.out is None:
         sys.stdout.write(output.as_csv(table))

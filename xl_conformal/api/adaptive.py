@@ -19,7 +19,7 @@ def aci_step(alpha_t: Any, missed: Any, alpha: float = 0.1, gamma: float = 0.05)
     inputs.same_index(alpha_t=alpha_t, missed=missed)
     level, miss = inputs.aligned(
         alpha_t=inputs.numbers(alpha_t, "alpha_t"),
-        missed=inputs.numbers(missed, "missed", {True: 1.0, False: 0.0}),
+        missed=inputs.numbers(missed, "missed", inputs.TRUTH),
     )
     inputs.refuse(np.isnan(level), level, "alpha_t", "It is blank. Start from the target alpha.")
     inputs.refuse((miss < 0) | (miss > 1), miss, "missed", "Give 1 for a miss and 0 for a hit.")

@@ -105,6 +105,9 @@ def forecast_band(
         errors[known], members, mass, side, alpha, seed is not None
     )
     band = Band(kind.bound(centre, (-below)[code] * scale), kind.bound(centre, above[code] * scale))
+    if kind.name == "ape":
+        # A lower bound past every actual leaves nothing, whatever the upper bound.
+        band = Band(band.lower, np.where(band.lower == np.inf, -np.inf, band.upper))
     if seed is not None:
         draws = np.random.default_rng(inputs.whole(seed, "seed", 0)).random(centre.shape)
         # One draw serves both tails, as one tie-break would: low in one order is high in the other.

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..errors import InputError
 from . import inputs
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ def read_history(
     return files.read(Path(path), hints).frame()
 
 
-def _history(source: Any, columns: Mapping[str, str] | None) -> "tuple[History, pd.Index]":
+def _history(
+    source: Any, columns: Mapping[str, str] | None, since: float | None
+) -> "tuple[History, pd.Index]":
     """The checked history, and the labels of all the rows given, blank ones too."""
     from ..history import entries, live, table
 
@@ -46,9 +49,14 @@ def _history(source: Any, columns: Mapping[str, str] | None) -> "tuple[History, 
 
         read = files.read(Path(source), hints)
         with files.naming(source):
-            return live.prepared(read), read.rows.index
+            return live.prepared(read, since), read.rows.index
     found = table.from_memory(source, hints)
-    return live.prepared(entries.parse(found, hints)), found.cells.index
+    if list(found.cells) == ["days_out"]:
+        raise InputError(
+            "This looks like a wide sheet. For one row to each forecast, run: xl-conformal bands "
+            "FILE"
+        )
+    return live.prepared(entries.parse(found, hints), since), found.cells.index
 
 
 def pacing_bands(
@@ -77,7 +85,7 @@ def pacing_bands(
     from ..history.rules import Rules
 
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
-    history, rows = _history(frame, columns)
+    history, rows = _history(frame, columns, rules.since)
     result = live.bands_frame(history, rules)
     if len(result) < len(rows):
         result = result.reindex(rows)
@@ -112,7 +120,7 @@ def coverage_report(
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
     by = None if by is None else inputs.choice(by, "by", report.CUTS)
     quoted = None if plus_minus is None else inputs.share(plus_minus, "plus_minus")
-    history, _ = _history(frame, columns)
+    history, _ = _history(frame, columns, rules.since)
     rivals = {
         "published": report.published_band(history, quoted),
         rules.method: live.replayed(history, rules).band,

@@ -16,6 +16,7 @@ from ..core.scores import SCORES, Score
 from ..errors import InputError
 
 PLAIN = {float, int, type(None)}
+TRUTH = {True: 1.0, False: 0.0}
 BOUND_WORDS = {
     "lower": {"unbounded": -math.inf, "empty": math.inf},
     "upper": {"unbounded": math.inf, "empty": -math.inf},
@@ -52,7 +53,7 @@ def _flattened(values: Any, name: str) -> tuple[list[Any], tuple[int, ...]]:
     if not isinstance(values, list | tuple):
         array = np.asarray(values, object if isinstance(values, Iterable) else None)
         if np.asarray(values).dtype.kind in "mM":
-            array = np.asarray(values).astype(str)
+            array = np.asarray(values).astype(f"{np.asarray(values).dtype.kind}8[us]")
         return array.ravel().tolist(), array.shape
     if not values or not isinstance(values[0], list | tuple | np.ndarray):
         return list(values), (len(values),)
@@ -218,7 +219,7 @@ def label_key(label: Any) -> str:
         return ""
     if isinstance(label, float) and label.is_integer():
         label = int(label)
-    return " ".join(str(label).split()).lower()
+    return " ".join(str(label).removesuffix(" 00:00:00").split()).lower()
 
 
 def label_codes(values: Any, name: str, book: dict[str, int]) -> Ints:
@@ -251,7 +252,7 @@ def like(template: Any, values: Floats) -> Any:
     """A float for a number, a Series for a Series, and otherwise an array."""
     if values.ndim == 0:
         return float(values)
-    if hasattr(template, "iloc") and values.ndim == template.ndim == 1:
+    if hasattr(template, "iloc") and values.ndim == 1 and values.shape == template.shape:
         return type(template)(values, index=template.index)
     return values
 

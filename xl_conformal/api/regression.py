@@ -22,8 +22,11 @@ class _Rows:
             if set(new_x.columns) != set(past_x.columns):
                 raise InputError("new_x and past_x have different columns. Give both the same.")
             new_x = new_x[past_x.columns]
+        elif hasattr(new_x, "iloc") and set(new_x.index) == set(getattr(past_x, "columns", ())):
+            new_x = new_x.loc[past_x.columns].tolist()
         actuals = inputs.numbers(past_actuals, "past_actuals").ravel()
-        past, new = inputs.numbers(past_x, "past_x"), inputs.numbers(new_x, "new_x")
+        past = inputs.numbers(past_x, "past_x", inputs.TRUTH)
+        new = inputs.numbers(new_x, "new_x", inputs.TRUTH)
         past = past if past.ndim == 2 else past.reshape(-1, 1)
         if len(past) != len(actuals):
             raise InputError(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from .. import limits
 from ..core.bands import Band
-from ..core.ranks import Floats, Ints
+from ..core.ranks import Flags, Floats, Ints
 from .entries import Entries, categories
 from .spellings import date_text
 
@@ -40,6 +40,10 @@ class History:
 
     def _column(self, name: str) -> Floats:
         return self.entries.rows[name].to_numpy(float)
+
+    def eligible(self, since: float | None) -> Flags:
+        """Rows of closed editions that the user has not set aside."""
+        return ~np.isnan(self.actual) & (self.excluded_at < 0) & (self.closes >= (since or 0))
 
     def name(self, row: Any) -> str:
         series, edition = self.entries.rows[["series", "edition"]].iloc[row]
@@ -82,7 +86,7 @@ class History:
         refuse(np.isnan(days), "outcome_date", "it is blank. Give the expected date, or days_out.")
         refuse(np.abs(days) >= 40_000, "days_out", "that is over a century. Is it a date?")
         refuse(
-            (days < 0) & (between > 0) & (days <= 0).all(),
+            (days < 0) & (between > 0) & ((days < 0).sum() > (days > 0).sum()),
             "days_out",
             "it is negative before the event. Count days still to go as positive.",
         )

@@ -77,6 +77,9 @@ def locate(headings: Sequence[Any], mapping: Mapping[str, str]) -> dict[str, int
             raise InputError(f'No column is headed "{heading}". Found: {listed(headings)}.')
         found[name] = _only(name, exact or alike, headings)
     free = {i: squeezed(h) for i, h in enumerate(headings) if i not in found.values()}
+    if "alphat" in free.values():
+        # Our own output: its bounds were never published.
+        free = {i: heading for i, heading in free.items() if heading not in ("lower", "upper")}
     for name, tiers in _TIERS.items():
         matches = ([i for i, heading in free.items() if heading in tier] for tier in tiers)
         if name not in found and (best := next(filter(None, matches), None)):
@@ -93,6 +96,8 @@ def locate(headings: Sequence[Any], mapping: Mapping[str, str]) -> dict[str, int
 
 
 def _only(name: str, positions: list[int], headings: Sequence[Any]) -> int:
+    plain = [i for i in positions if "(" not in str(headings[i])]
+    positions = plain or positions
     if len(positions) > 1:
         rivals = " and ".join(f'"{headings[i]}" (column {i + 1})' for i in positions)
         raise InputError(f"{rivals} could each be {name}. Rename or remove all but one.")

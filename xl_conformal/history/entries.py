@@ -24,9 +24,11 @@ FIELDS = (
     "group",
     *columns.MARKS,
 )
-UNMARKED = ("", "0", "no", "n", "false")
+UNMARKED = ("", "0", "0.0", "0.00", "no", "n", "false", "na", "n/a", "nan", "none", "null", "-")
 FORMULA_STARTS = ("=", "+", "-", "@")
 ONE_SERIES = "All"
+# Counts may run on through an event. A row later than this is a slip, and is refused.
+LONGEST_EVENT = 21
 
 
 @dataclass
@@ -154,11 +156,16 @@ def _complete(entries: Entries, partial: bool) -> None:
         if name not in rows:
             blank = ONE_SERIES if name == "series" and not partial else ""
             rows[name] = categories(np.zeros(len(rows), int), [blank]) if name in TEXT else np.nan
+    if "as_of" not in given or "outcome_date" not in given:
+        rows[event] = rows[event].fillna(
+            rows[event].groupby(entries.edition_codes()).transform("max")
+        )
     if "as_of" not in given:
         rows["as_of"] = rows[event] - rows["days_out"]
     if "outcome_date" not in given and "event_date" in given:
         rows["days_out"] = rows["days_out"].fillna(np.floor(rows[event]) - np.floor(rows["as_of"]))
-        last_row = rows["as_of"].groupby(entries.edition_codes()).transform("max")
+        during = rows["as_of"].where(rows["as_of"] <= rows[event] + LONGEST_EVENT)
+        last_row = during.groupby(entries.edition_codes()).transform("max")
         rows["outcome_date"] = np.maximum(rows[event], last_row.fillna(0))
         entries.origin.headings["outcome_date"] = entries.origin.headings.get(event, event)
         entries.notes.append(

@@ -58,18 +58,21 @@ def _likeness(rows: list[list[Any]], hints: Hints) -> int:
     return max(table.header_row(rows, hints)[0], 4 if wide.corner(rows) else 0)
 
 
-def sheet_rows(data: bytes, names: list[str] | None = None) -> dict[str, list[list[Any]]]:
+def _sheet_rows(data: bytes, hidden_too: bool) -> dict[str, list[list[Any]]]:
     """Saved values from A1 on, with None for a blank and an error as its text."""
     import python_calamine as calamine
 
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
-        shown = [s.name for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
+        sheets = (s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet)
+        names = [
+            s.name for s in sheets if hidden_too or s.visible == calamine.SheetVisibleEnum.Visible
+        ]
         grids = {
             name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
                 False, preserve_errors=True, empty_as_none=True
             )
-            for name in names or shown
+            for name in names
         }
     except (calamine.CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"It is damaged ({error}). Open it in Excel and save a copy.") from None
@@ -88,7 +91,7 @@ def sheet_rows(data: bytes, names: list[str] | None = None) -> dict[str, list[li
 def _history_sheet(data: bytes, hints: Hints) -> list[list[Any]]:
     from ..workbooks.refresh import with_missing_results
 
-    sheets = sheet_rows(with_missing_results(data))
+    sheets = _sheet_rows(with_missing_results(data), hints.sheet is not None)
     if hints.sheet is not None:
         for name, rows in sheets.items():
             if name.lower() == hints.sheet.lower():

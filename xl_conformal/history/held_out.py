@@ -11,11 +11,11 @@ from .table import Hints, Table
 Past = list[tuple[Any, float, float]]
 
 
-def held_out(table: Table, hints: Hints) -> tuple[Past, float | None, str]:
+def held_out(table: Table, hints: Hints, since: float | None) -> tuple[Past, float | None, str]:
     """The past editions, any forecast that needs a band, and how they were chosen."""
     cells = table.cells
     if {"as_of", "days_out"} & set(cells) and {"outcome_date", "event_date"} & set(cells):
-        return _at_latest_checkpoint(table, hints)
+        return _at_latest_checkpoint(table, hints, since)
     if not {"forecast", "actual"} <= set(cells):
         raise InputError(
             f"It needs columns headed forecast and actual. The headers found are: {table.found}."
@@ -41,16 +41,18 @@ def held_out(table: Table, hints: Hints) -> tuple[Past, float | None, str]:
     return [row for row in rows if not np.isnan(row[2])], opens[-1] if opens else None, ""
 
 
-def _at_latest_checkpoint(table: Table, hints: Hints) -> tuple[Past, float | None, str]:
+def _at_latest_checkpoint(
+    table: Table, hints: Hints, since: float | None
+) -> tuple[Past, float | None, str]:
     """The editions that the dated rule gives the latest forecast, of an open edition if any is."""
-    history = live.prepared(entries.parse(table, hints))
+    history = live.prepared(entries.parse(table, hints), since)
     forecast = ~np.isnan(history.forecast)
     if not forecast.any():
         raise InputError(
             "It has no forecasts, and too little history to make one. Add a forecast column."
         )
     row = np.lexsort((history.as_of, np.isnan(history.actual), forecast))[-1]
-    closed = forecast & ~np.isnan(history.actual) & (history.excluded_at < 0)
+    closed = forecast & history.eligible(since)
     at = next(at for at in dated.checkpoints(history, closed, history.group) if row in at.rows)
     i = np.argmax(at.rows == row)
     donors = [

@@ -11,9 +11,9 @@ from .rules import Rules
 from .whole_path import whole_path
 
 
-def prepared(entries: Entries, always_pick_up: bool = False) -> History:
+def prepared(entries: Entries, since: float | None = None, always_pick_up: bool = False) -> History:
     history = History(entries)
-    pickup.fill_forecasts(history, always_pick_up)
+    pickup.fill_forecasts(history, since, always_pick_up)
     return history
 
 

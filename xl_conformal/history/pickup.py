@@ -8,7 +8,7 @@ from .checked import History
 RECENT_EDITIONS = 8
 
 
-def fill_forecasts(history: History, always: bool = False) -> None:
+def fill_forecasts(history: History, since: float | None, always: bool) -> None:
     """The count so far, plus what the show's latest closed editions went on to add from there.
 
     Unless `always`, a history with any forecast of its own is left alone: its errors and ours
@@ -20,7 +20,7 @@ def fill_forecasts(history: History, always: bool = False) -> None:
     added = history.actual - history.to_date
     pickup = np.full(history.size, np.nan)
     for at in dated.checkpoints(
-        history, ~np.isnan(added) & (history.excluded_at < 0), history.series
+        history, ~np.isnan(added) & history.eligible(since), history.series
     ):
         total = np.nansum(at.latest(added, RECENT_EDITIONS), axis=1)
         pickup[at.rows] = total / np.where(at.n > 0, np.minimum(at.n, RECENT_EDITIONS), np.nan)

@@ -55,11 +55,6 @@ class Rules:
             raise InputError('The method "auto" chooses its own score. Leave score out.')
         return rules
 
-    def eligible(self, history: History) -> Flags:
-        """Rows of closed editions that the user has not set aside."""
-        recent = history.closes >= (self.since or 0)
-        return ~np.isnan(history.actual) & (history.excluded_at < 0) & recent
-
     def scores(self, history: History) -> Floats:
         """NaN for a row that cannot calibrate."""
         if self.score == CQR:
@@ -71,7 +66,7 @@ class Rules:
             scores = cqr_score(*history.published, history.actual)
         else:
             scores = np.abs(SCORES[self.score].signed(history.forecast, history.actual))
-        return np.where(self.eligible(history), scores, np.nan)
+        return np.where(history.eligible(self.since), scores, np.nan)
 
     def usable(self, history: History) -> Flags:
         """Rows that can be given a band."""

@@ -33,7 +33,26 @@ _NUMBER = {
     )
     for mark, others in ((".", ", '’"), (",", ". '’"))
 }
-_NUMERIC_DATE = re.compile(r"(\d{1,4})([-/. ]) ?(\d{1,2})\2 ?(\d{1,4})\.?(?:[ t,]+(\d.*))?")
+MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+MONTH = rf"(?P<month>(?:{'|'.join(MONTHS)})(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?)\.?"
+_WEEKDAY = re.compile(
+    r"\(?\b(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?\b\.?\)?"
+)
+_CLOCK, _DAY, _GAP = (
+    r"(?:[ t,]+(?P<clock>\d\d?:\d\d.*))?",
+    r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
+    "[-/., ]",
+)
+_NUMERIC_DATE = re.compile(rf"(\d{{1,4}})([-/. ]) ?(\d\d?)\2 ?(\d{{1,4}})\.?{_CLOCK}")
+# Spelled out, because a general parser makes a date of anything: "4-6 March 2026" is 2004 to one.
+_NAMED_MONTH_DATES = [
+    re.compile(form + _CLOCK)
+    for form in (
+        rf"{_DAY}{_GAP}*{MONTH}{_GAP}*'?(?P<year>\d{{4}}|\d\d)",
+        rf"{MONTH}{_GAP}*{_DAY}{_GAP}+'?(?P<year>\d{{4}}|\d\d)",
+        rf"(?P<year>\d{{4}}){_GAP}*{MONTH}{_GAP}*{_DAY}",
+    )
+]
 
 
 def _tidied(text: str) -> str:
@@ -62,7 +81,11 @@ def read_number(value: Any) -> Reading:
 
 
 def _serial(moment: Any) -> float:
-    return (pd.Timestamp(moment).tz_localize(None) - EPOCH) / DAY
+    """Times with a zone are put in UTC, so that they compare. Midnight is taken for a plain date."""
+    moment = pd.Timestamp(moment)
+    if moment.tz is not None and moment != moment.normalize():
+        moment = moment.tz_convert("UTC")
+    return (moment.tz_localize(None) - EPOCH) / DAY
 
 
 def _calendar(year: str, month: str, day: str, clock: str | None) -> float | None:
@@ -78,10 +101,10 @@ def read_date(value: Any) -> Reading:
     if is_blank(value):
         return {ANY: math.nan}
     readings: dict[str, float | None] = {}
-    text = _tidied(str(value))
+    text = _WEEKDAY.sub("", _tidied(str(value))).strip(" ,")
     if isinstance(value, dt.date | np.datetime64):
         readings[ANY] = _serial(value)
-    elif text in BLANKS:
+    elif _tidied(str(value)) in BLANKS:
         return {ANY: math.nan}
     elif re.fullmatch(r"\d{8}(\.0)?", text):
         readings[ANY] = _calendar(text[:4], text[4:6], text[6:8], None)
@@ -95,12 +118,9 @@ def read_date(value: Any) -> Reading:
             readings["dmy"] = _calendar(last, middle, first, clock)
             if mark != "." or readings["dmy"] is None:
                 readings["mdy"] = _calendar(last, first, middle, clock)
-    elif (
-        re.search("[a-z]{3}", text) and len(re.findall(r"\d+", re.sub(r"\d+:[\d:]+", "", text))) > 1
-    ):
-        # A month's name needs both a day and a year beside it, or pandas would invent one.
-        moment = pd.to_datetime(str(value).strip(), format="mixed", dayfirst=True, errors="coerce")
-        readings[ANY] = None if pd.isna(moment) else _serial(moment)
+    elif match := next(filter(None, (form.fullmatch(text) for form in _NAMED_MONTH_DATES)), None):
+        month = str(MONTHS.index(match["month"][:3]) + 1)
+        readings[ANY] = _calendar(match["year"], month, match["day"], match["clock"])
     return {k: v for k, v in readings.items() if v is not None and SERIALS[0] <= v <= SERIALS[1]}
 
 
@@ -168,9 +188,11 @@ class Spelling:
 
     def _already_typed(self, column: pd.Series) -> Floats | None:
         if self.read is read_date:
-            if column.dtype.kind != "M":
+            if column.dtype.kind != "M" or getattr(column.dt, "tz", None) is not None:
                 return None
-            return ((column.dt.tz_localize(None) - EPOCH) / DAY).to_numpy(float, na_value=np.nan)
+            return ((column - EPOCH) / DAY).to_numpy(float, na_value=np.nan)
+        if column.dtype.kind == "m" and column.name == "days_out":
+            return (column / DAY).to_numpy(float, na_value=np.nan)
         if column.dtype.kind not in "fiu":
             return None
         values = column.to_numpy(float, na_value=np.nan)

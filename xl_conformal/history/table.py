@@ -84,14 +84,21 @@ def from_rows(rows: Sequence[Sequence[Any]], hints: Hints) -> Table:
 
 
 def from_memory(source: Any, hints: Hints) -> Table:
-    """A DataFrame, or rows under a header."""
-    if isinstance(source, pd.DataFrame):
-        table = from_frame(source.reset_index(drop=True), list(source.columns), hints)
-        table.origin.index = source.index
-        return table
-    if isinstance(source, list | tuple) and all(isinstance(row, list | tuple) for row in source):
+    """A DataFrame, a list of dicts, or rows under a header."""
+    listed = isinstance(source, list | tuple)
+    if listed and all(isinstance(row, list | tuple) for row in source):
         return from_rows(source, hints)
-    raise InputError(
-        f"Found a {type(source).__name__} for a history. Pass a DataFrame, a path, or rows under a "
-        "header."
-    )
+    if listed and all(isinstance(row, Mapping) for row in source):
+        source = pd.DataFrame(source)
+    if not isinstance(source, pd.DataFrame):
+        raise InputError(
+            f"Found a {type(source).__name__} for a history. Pass a DataFrame, a path, or rows "
+            "under a header."
+        )
+    indexed = [
+        n for n in source.index.names if columns.recognised([n], hints.columns) and n not in source
+    ]
+    frame = (source.reset_index(indexed) if indexed else source).reset_index(drop=True)
+    table = from_frame(frame, list(frame.columns), hints)
+    table.origin.index = source.index
+    return table

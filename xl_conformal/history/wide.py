@@ -23,6 +23,10 @@ EDITION_FACTS = (
     *columns.MARKS,
 )
 YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
+# The part of a heading that says which edition, not which show: 2024, '24, 2023/24, March 2024.
+WHEN = re.compile(
+    rf"(?:\b{spellings.MONTH} )?['’]?(?<!\d)(?:(?:19|20)\d\d|\d\d?$)(?:[-/]\d+)?", re.I
+)
 
 
 def corner(rows: Sequence[Sequence[Any]]) -> tuple[int, int] | None:
@@ -53,12 +57,17 @@ def _from_heading(heading: Any) -> dict[str, Any]:
     if spellings.read_date(heading):
         return {"edition": name, "series": ONE_SERIES, "event_date": heading}
     year = YEAR.search(name)
-    show = YEAR.sub("", name).strip(" -_/") if year else ""
-    return {"edition": name, "series": show or ONE_SERIES, "year": year and year.group()}
+    return {
+        "edition": name,
+        "series": WHEN.sub("", name).strip(" -_/,()") or ONE_SERIES,
+        "year": year and year.group(),
+    }
 
 
-def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
-    facts = _edition_facts(rows, top, left)
+def _checkpoints(
+    rows: Sequence[Sequence[Any]], top: int, left: int, facts: dict[str, int]
+) -> dict[int, float]:
+    """The days out of each row of counts, whichever sign the sheet gives to "before"."""
     days_in_step = 7 if columns.squeezed(rows[top][left]) in WEEKS else 1
     checkpoints = {}
     for i in range(top + 1, len(rows)):
@@ -67,20 +76,30 @@ def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
             if is_blank(days):
                 raise InputError(
                     f'row {i + 1}, column "{rows[top][left]}": found "{rows[i][left] or ""}". '
-                    "Give a "
-                    'number, or label the row "Final" or "Event date".'
+                    'Give a number, or label the row "Final" or "Event date".'
                 )
             checkpoints[i] = days * days_in_step
-    if all(days <= 0 for days in checkpoints.values()):
-        checkpoints = {i: -days for i, days in checkpoints.items()}
-    records = {}
+    sign = -1 if sum(checkpoints.values()) < 0 else 1
+    return {i: sign * days for i, days in checkpoints.items()}
+
+
+def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
+    facts = _edition_facts(rows, top, left)
+    checkpoints, records, heading = _checkpoints(rows, top, left, facts), {}, None
     for j in range(left + 1, len(rows[top])):
+        counted = [i for i in checkpoints if not is_blank(rows[i][j])]
         if not is_blank(rows[top][j]):
-            edition = _from_heading(rows[top][j]) | {name: rows[i][j] for name, i in facts.items()}
-            for i, days in checkpoints.items():
-                if not is_blank(rows[i][j]):
-                    label = f'row {i + 1} under "{edition["edition"]}" (column {j + 1})'
-                    records[label] = edition | {"days_out": days, "to_date": rows[i][j]}
+            heading = rows[top][j]
+        elif counted and ("edition" not in facts or heading is None):
+            raise InputError(
+                f"row {top + 1}, column {j + 1}: there are counts under a blank heading. Name that "
+                "edition."
+            )
+        if counted:
+            edition = _from_heading(heading) | {name: rows[i][j] for name, i in facts.items()}
+            for i in counted:
+                label = f'row {i + 1} under "{heading}" (column {j + 1})'
+                records[label] = edition | {"days_out": checkpoints[i], "to_date": rows[i][j]}
     cells = pd.DataFrame(list(records.values()), list(records), dtype=object)
     notes = ["Read as a wide sheet: each cell is an edition's count to date at that many days out."]
     if len(cells) and not {"event_date", "outcome_date"} & set(cells):

@@ -274,7 +274,8 @@ FUNCTIONS = {
             (
                 _range(
                     "scores",
-                    "The size of each round's error, in order. A blank leaves the level alone.",
+                    "The size of each round's error, in order: signed errors would test one side "
+                    "only. A blank leaves the level alone.",
                 ),
                 _range("calibration", "The sizes of errors from before the first round."),
                 ALPHA,

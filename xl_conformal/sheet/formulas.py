@@ -22,7 +22,7 @@ def rank(n: str, alpha: str) -> str:
 
 
 def min_n(alpha: str, tails: str = "1") -> str:
-    return f"(ROUNDUP(ROUND({tails}/{alpha},6),0)-1)"
+    return f"(ROUNDUP(ROUND({tails}/{alpha},8),0)-1)"
 
 
 def quantile(n: str, k: str, kth_smallest: str) -> str:
@@ -75,7 +75,7 @@ def miss(actual: str, lower: str, upper: str) -> str:
     outside = (
         f"ISNUMBER({lower})*({actual}<{low}-{slack})+ISNUMBER({upper})*({actual}>{high}+{slack})"
     )
-    return f"IF({lower}={EMPTY},1,{outside})"
+    return f"IF(OR({lower}={EMPTY},{upper}={EMPTY}),1,{outside})"
 
 
 def aci_step(level: str, missed: str, alpha: str, gamma: str) -> str:

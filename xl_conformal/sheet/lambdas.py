@@ -86,7 +86,14 @@ def _each(arguments: dict[str, str], body: str) -> str:
     if len(arguments) == 1:
         return f"MAP({next(kept)},LAMBDA({items},{body}))"
     spread = ",".join(f"IF(~shape=0,{values})" for values in kept)
-    return _let({"shape": shape}, f"MAP({spread},LAMBDA({items},{body}))")
+    cells = (
+        f"(ROWS({a})*COLUMNS({a})>1)*(ROWS({a})*COLUMNS({a})<ROWS(~shape)*COLUMNS(~shape))"
+        for a in arguments.values()
+    )
+    unpaired = _refusal(f"{'+'.join(cells)}>0", "These must be the same size, to pair up.")
+    return _let(
+        {"shape": shape}, f.first_of(unpaired, otherwise=f"MAP({spread},LAMBDA({items},{body}))")
+    )
 
 
 def _conformal_q() -> str:

@@ -76,7 +76,7 @@ def pacing_workbook(request: Request) -> Made:
         rows = entries.parse(from_rows(sample.sample_rows(), Hints()), Hints())
     with files.naming(request.source) if request.source else nullcontext():
         require_size(len(rows.rows))
-        history = live.prepared(rows)
+        history = live.prepared(rows, request.settings.since)
         request.settings.rules("split").floors(history)
     counts = (
         (history.size, "forecast"),
@@ -105,7 +105,9 @@ def split_workbook(request: Request) -> Made:
     if request.source:
         with files.naming(request.source):
             past, forecast, source = held_out.held_out(
-                files.read_table(request.source, request.hints), request.hints
+                files.read_table(request.source, request.hints),
+                request.hints,
+                request.settings.since,
             )
     book = split.workbook(past, forecast, request.settings.alpha, request.settings.score, source)
     about = f"a split workbook with {wording.count(len(past), 'closed edition')}"

@@ -86,7 +86,7 @@ def _stretches(history: History, known: Flags, needed: Floats, alpha: float) -> 
 
 def auto(history: History, rules: Rules) -> Replay:
     alpha = rules.alpha
-    known = rules.eligible(history) & ~np.isnan(history.forecast)
+    known = history.eligible(rules.since) & ~np.isnan(history.forecast)
     if not known.any():
         unbounded = np.full(history.size, np.inf)
         return Replay(

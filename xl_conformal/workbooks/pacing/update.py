@@ -83,7 +83,7 @@ def update(book: Package, new: Entries | None) -> Update:
     with naming(f'Sheet "{table.name}"'):
         History(rows.entries)
         rows.arrange(formulas_end)
-        history = live.prepared(rows.entries, picked_up)
+        history = live.prepared(rows.entries, chosen.since, picked_up)
         rows.complete("forecast", history.forecast)
         rows.complete("group", history.edition_text("group"))
         numbers = rows.entries.rows.index.to_numpy(np.intp) - table.top
