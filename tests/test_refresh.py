@@ -98,6 +98,20 @@ def test_an_actual_for_an_unknown_edition_is_refused(book):
         refresh(book, pd.DataFrame({"series": ["Shoe 1"], "edition": [1], "actual": [5]}))
 
 
+def test_counts_alone_close_an_edition_once_its_event_has_passed(tmp_path):
+    events = pd.to_datetime(["2023-03-01", "2024-03-01", "2025-03-01"]).repeat(2)
+    counts = pd.DataFrame(
+        {"event_date": events, "days_out": [30, 1] * 3, "to_date": [5, 20, 8, 30, 9, 40]}
+    )
+    path = new_book(tmp_path, counts[:4], "--alpha", 0.5)
+    refresh(path, counts[4:])
+    pd.testing.assert_frame_equal(
+        history(path), history(new_book(tmp_path, counts, "--alpha", 0.5, name="whole"))
+    )
+    with pytest.raises(InputError, match="pickup forecasts"):
+        refresh(path, counts[-1:].assign(days_out=0, forecast=999))
+
+
 def insert_column(book):
     book[HISTORY].insert_cols(4)
     book[HISTORY]["D1"], book[HISTORY]["D9"] = "Owner", "Sales"

@@ -12,9 +12,10 @@ import pytest
 import xlsxwriter
 import xlwings
 from books import HISTORY, edited, new_book, parts, repack
+from openpyxl.worksheet.table import Table
 from portfolios import portfolio
 
-from xl_conformal import refresh
+from xl_conformal import InputError, refresh
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
@@ -62,7 +63,7 @@ def test_only_the_cells_that_need_it_change(rich):
     assert [name for name in before if before[name] != after[name]] == ["xl/worksheets/sheet1.xml"]
     old, new = (contents["xl/worksheets/sheet1.xml"] for contents in (before, after))
     assert old.partition(b"</sheetData>")[2] == new.partition(b"</sheetData>")[2]
-    assert b'ht="40"' in new and re.search(rb'cm="1"[^>]*><f t="array" ref="E1:F3"', new)
+    assert b'customHeight="1"' in new and re.search(rb'cm="1"[^>]*><f t="array" ref="E1:F3"', new)
 
 
 def test_results_are_current_or_gone(rich):
@@ -120,3 +121,66 @@ def test_what_a_user_adds_to_the_history_sheet_stays(tmp_path, rich):
         for part in contents
         if "worksheets/sheet" not in part and part != "xl/workbook.xml"
     )
+
+
+def test_names_and_tables_give_right_results_or_none(tmp_path):
+    path = tmp_path / "named.xlsx"
+    right = {
+        "CONFORMAL_Q(Errors[Size],0.2)": 9,
+        "CONFORMAL_Q(ABS(mine),0.2)": 9,
+        "SUM(Errors[Size])+CONFORMAL_Q(growing,0.2)": 64,
+        'ROUND(CONFORMAL_BAND(100.26,mine,0.2,"absolute"),1)': 91.3,
+        "IFERROR(CONFORMAL_Q(ABS(INDEX(mine,0,1)),0.2),0)": None,
+        "CONFORMAL_Q(B1:B2,0.5)": None,
+    }
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet("S")
+        sheet.add_table(
+            "A1:A11",
+            {
+                "name": "Errors",
+                "columns": [{"header": "Size"}],
+                "data": [[i] for i in range(1, 11)],
+            },
+        )
+        sheet.write_formula("B1", "=MYSTERY(A2)", value=5)
+        sheet.write_formula("E3", "=Errors[[#This Row],[Size]]*MIN_CALIB_N(0.2)", value=-1)
+        book.define_name("S!mine", "=S!$A$2:$A$11")
+        book.define_name("growing", "=OFFSET(S!$A$2,0,0,COUNT(S!$A:$A),1)")
+        for row, formula in enumerate(right):
+            sheet.write_formula(row, 3, formula, value=-1)
+    refresh(path)
+    sheet = openpyxl.load_workbook(path, data_only=True)["S"]
+    assert [cell.value for cell in sheet["D"][: len(right)]] == list(right.values())
+    assert sheet["E3"].value == 8
+    assert "S!D5" in refresh(path).notes[0]
+
+
+def test_notes_under_our_tables_stay_and_a_users_table_grows(tmp_path):
+    frame = portfolio(20, 3)
+
+    def add(book):
+        book["Coverage"]["A200"], book["Board"]["A90"] = "My note", "Another"
+        book[HISTORY].add_table(Table(displayName="Mine", ref="A1:F51"))
+
+    path = edited(new_book(tmp_path, frame[:50]), add)
+    refresh(path, frame)
+    book = openpyxl.load_workbook(path)
+    assert (book["Coverage"]["A200"].value, book["Board"]["A90"].value) == ("My note", "Another")
+    assert book[HISTORY].tables["Mine"].ref == "A1:F61"
+    with pytest.raises(InputError, match="row 200: the table needs to grow"):
+        refresh(path, frame.assign(series=[f"New {i}" for i in frame.index]))
+    with pytest.raises(InputError, match="cell A45"):
+        refresh(edited(path, lambda book: book["Board"].cell(45, 1, "In the lines")))
+
+
+def test_a_row_that_a_users_formula_points_at_stays_put(tmp_path):
+    frame = portfolio(20, 3)
+
+    def point(book):
+        book.create_sheet("Mine")["A1"] = f"='{HISTORY}'!E40"
+        del book["Coverage"]
+
+    path = edited(new_book(tmp_path, frame.drop(index=5)), point)
+    assert "not moved" in refresh(path, frame).notes[0]
+    assert openpyxl.load_workbook(path, data_only=True)["Mine"]["A1"].value == frame.forecast[39]

@@ -11,7 +11,7 @@ import pytest
 from books import HISTORY, column, edited, history, named, new_book, saved
 from portfolios import messy, portfolio
 
-from xl_conformal import pacing_bands, refresh
+from xl_conformal import InputError, pacing_bands, refresh
 from xl_conformal.workbooks.pacing import update
 
 
@@ -245,6 +245,22 @@ def test_the_split_template(cli, tmp_path):
     assert [cell.value for cell in bands["D"][9:16]] == pytest.approx(
         [19, 19, 0.141, "Sample 2020", 10_651.6, 14_148.4, 0.95]
     )
+
+
+def test_split_with_ties_and_a_row_that_has_no_formulas(cli, tmp_path):
+    (tmp_path / "tied.csv").write_text("forecast,actual\n100,110\n3,3.3\n7,7.7\n50,51\n11,\n")
+    cli("new", "tied.xlsx", "--template", "split", "--from", "tied.csv", "--alpha", 0.2)
+    path = tmp_path / "tied.xlsx"
+    assert libreoffice.disagreements(path) == []
+    assert "#N/A" not in libreoffice.saved_values(path).values()
+
+    def unfill(book):
+        book["Past editions"]["D6"] = book["Past editions"]["E6"] = None
+
+    refresh(edited(path, unfill))
+    assert "cannot be counted" in saved(path, "headline")
+    with pytest.raises(InputError, match="headings are not where"):
+        refresh(edited(path, lambda book: book["Past editions"].insert_cols(2)))
 
 
 def test_split_from_a_file(cli, tmp_path):

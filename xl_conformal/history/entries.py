@@ -38,6 +38,7 @@ class Entries:
     rows: pd.DataFrame
     origin: Origin
     notes: list[str] = field(default_factory=list)
+    closes_on_last_count: bool = False
 
     def fail(self, position: Any, column: str, problem: str) -> None:
         self.origin.fail(self.rows.index[int(position)], column, problem)
@@ -176,15 +177,19 @@ def _complete(entries: Entries, partial: bool) -> None:
     entries.rows = rows[list(FIELDS)]
 
 
-def _close_on_last_count(entries: Entries) -> None:
-    rows = entries.rows
-    editions = entries.edition_codes()
+def last_counts(entries: Entries) -> pd.Series:
+    """Each row's edition's last count, if that is late enough and the event is past."""
+    rows, editions = entries.rows, entries.edition_codes()
     last = rows["as_of"] == rows["as_of"].groupby(editions).transform("max")
     days = rows["days_out"].fillna(rows["outcome_date"] - rows["as_of"])
     final = last & (days <= 1) & (rows["outcome_date"] <= rows["as_of"].max())
-    rows["actual"] = rows["to_date"].where(final).groupby(editions).transform("max")
+    return rows["to_date"].where(final).groupby(editions).transform("max")
+
+
+def _close_on_last_count(entries: Entries) -> None:
+    entries.rows["actual"], entries.closes_on_last_count = last_counts(entries), True
+    closed = entries.rows["actual"].groupby(entries.edition_codes()).count() > 0
     entries.notes.append(
         "With no actual column, a past edition's last count is its final figure, if that count is "
-        f"from the eve of the event or later. That closes {final.sum()} of {editions.max() + 1} "
-        "editions."
+        f"from the eve of the event or later. That closes {closed.sum()} of {len(closed)} editions."
     )

@@ -81,7 +81,7 @@ def read_number(value: Any) -> Reading:
 
 
 def _serial(moment: Any) -> float:
-    """Times with a zone are put in UTC, so that they compare. Midnight is taken for a plain date."""
+    """Times with a zone are put in UTC, so that they compare. Midnight is a plain date."""
     moment = pd.Timestamp(moment)
     if moment.tz is not None and moment != moment.normalize():
         moment = moment.tz_convert("UTC")
@@ -186,7 +186,7 @@ class Spelling:
             done[name] = np.array([*(reading[ANY] for reading in readings), np.nan])[codes]
         return done
 
-    def _already_typed(self, column: pd.Series) -> Floats | None:
+    def _already_typed(self, column: Any) -> Floats | None:
         if self.read is read_date:
             if column.dtype.kind != "M" or getattr(column.dt, "tz", None) is not None:
                 return None

@@ -13,7 +13,8 @@ from openpyxl.worksheet.worksheet import Worksheet
 from .addresses import Area
 
 # openpyxl can make only a theme colour translucent.
-SEE_THROUGH = ColorChoice(schemeClr=SchemeColor(val="accent5", alpha=30_000))
+_TINT: Any = SchemeColor(val="accent5", alpha=30_000)
+SEE_THROUGH = ColorChoice(schemeClr=_TINT)
 
 
 def cells(sheet: Worksheet, ref: str) -> Reference:

@@ -3,14 +3,16 @@
 import datetime as dt
 from collections.abc import Callable, Iterable
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import formualizer
 
 from ..sheet import cells
 from ..sheet.catalogue import FUNCTIONS, Function
-from .addresses import Area, Place, area_of, quoted
+from .addresses import Area, Place, quoted
 from .engine_dialect import ITEM_BY_ITEM, OUR_CALL, for_engine
+from .engine_names import spellings
 from .patch import CellError, Formula, Package, attribute, column_number
 
 ERRORS = {
@@ -29,25 +31,27 @@ Grid = list[list[Any]]
 def _call(function: Function, kinds: str, *values: Any) -> Any:
     given = [parameter.default for parameter in function.signature.parameters.values()]
     for position, (kind, value) in enumerate(zip(kinds, values, strict=True)):
+        grid = (value if isinstance(value, list) else [[value]]) or [[None]]
+        for cell in chain.from_iterable(grid):
+            if isinstance(cell, dict) and _from_engine(cell) is None:
+                return cell
         if kind != "s":
-            grid = value if isinstance(value, list) else [[value]]
-            rows = [[_from_engine(cell, CellError("#NAME?")) for cell in row] for row in grid] or [
-                [None]
-            ]
+            rows = [list(map(_from_engine, row)) for row in grid]
             blanks = cells.SHEET_ROWS - len(rows) if kind == "w" else 0
             given[position] = rows + [[None] * len(rows[0])] * blanks
     return cells.call(function, given)
 
 
-def _item_by_item(each: Callable[[Any], Any], value: Any) -> Any:
-    return (
-        [[each(item) for item in row] for row in value] if isinstance(value, list) else each(value)
-    )
+def _item_by_item(each: Callable[..., Any], values: Any, *rest: Any) -> Any:
+    if not isinstance(values, list):
+        return each(values, *rest)
+    return [[each(item, *rest) for item in row] for row in values]
 
 
-def _from_engine(value: Any, unknown: Any = None) -> Any:
+def _from_engine(value: Any) -> Any:
+    """None for an error that means the engine could not tell, rather than one that Excel shows."""
     if isinstance(value, dict):
-        return CellError(ERRORS[value["kind"]]) if value.get("kind") in ERRORS else unknown
+        return CellError(ERRORS[value["kind"]]) if value.get("kind") in ERRORS else None
     return value
 
 
@@ -69,11 +73,7 @@ def evaluate(scratch: Package, places: Iterable[Place]) -> dict[Place, Grid | No
         for place in places
     }
     shares = _sharing_cells(scratch, live)
-    names = {name.lower(): text for name, text in scratch.names().items()}
-    shadowed = {name.partition("!")[2] for name in names}
-    ranges = {
-        n: text for n, text in names.items() if ":" in text and area_of(text) and n not in shadowed
-    }
+    names = spellings(scratch)
     for name in scratch.paths:
         if name in scratch.loaded or b"<f" in scratch.raw(name):
             scratch[name].edited = True
@@ -82,7 +82,7 @@ def evaluate(scratch: Package, places: Iterable[Place]) -> dict[Place, Grid | No
     for place, (formula, area) in {**shares, **live}.items():
         assert formula is not None
         sheet = scratch[place.sheet]
-        text = for_engine(formula.text, ranges)
+        text = for_engine(formula.text, names[place.sheet], place.row)
         for covered in area.places():
             sheet.write(*covered[1:], None)
         if 't="array"' not in formula.attributes and OUR_CALL.search(text):

@@ -6,38 +6,48 @@ formualizer 0.13 hands a function such as ABS only the first cell of a range, wi
 import math
 import re
 from collections.abc import Callable
+from decimal import ROUND_HALF_UP, Decimal
 from functools import cache
 from typing import Any
 
 import formualizer
 
 from ..sheet.catalogue import FUNCTIONS
+from .engine_names import THIS_ROW, UNKNOWN
 
 OUR_CALL = re.compile(rf"(?<![\w.])(?:_xldudf_|_xludf\.)?({'|'.join(FUNCTIONS)})\(", re.I)
-UNKNOWN = "UNKNOWN_FUNCTION()"
+DEEPEST_NAME = 4
 _QUOTED = r""""(?:[^"]|"")*"|'(?:[^']|'')*'"""
 _WHOLE_COLUMNS = re.compile(r"(?:[^()]*!)?\$?[A-Z]{1,3}:\$?[A-Z]{1,3}")
 
 
-def _numeric(operation: Callable[[float], float]) -> Callable[[Any], Any]:
-    def each(value: Any) -> Any:
+def _numeric(operation: Callable[..., float]) -> Callable[..., Any]:
+    def each(value: Any, *rest: float) -> Any:
         try:
-            return value if isinstance(value, dict) else operation(float(value or 0))
+            return value if isinstance(value, dict) else operation(float(value or 0), *rest)
         except ValueError:
             return {"type": "Error", "kind": "Value" if isinstance(value, str) else "Num"}
 
     return each
 
 
-def _length(value: Any) -> int:
-    return len(f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value))
+def _rounded(value: float, places: float) -> float:
+    return float(
+        Decimal(f"{value:.15g}").scaleb(int(places)).to_integral(ROUND_HALF_UP).scaleb(-int(places))
+    )
 
 
-# The ones that scores are usually made with, which we work through a range ourselves.
-ITEM_BY_ITEM: dict[str, Callable[[Any], Any]] = {
+def _text(value: Any) -> str:
+    return f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)
+
+
+# Those that usually make a score or tidy a band, which we work through a range ourselves.
+ITEM_BY_ITEM: dict[str, Callable[..., Any]] = {
     "ABS": _numeric(abs),
     "SQRT": _numeric(math.sqrt),
-    "LEN": _length,
+    "ROUND": _numeric(_rounded),
+    "LEN": lambda value: len(_text(value)),
+    "LEFT": lambda value, size=1: value if isinstance(value, dict) else _text(value)[: int(size)],
     "ISNUMBER": lambda value: isinstance(value, float | int) and not isinstance(value, bool),
 }
 # Functions that the engine can give a range, with the arguments (from 0) where it cannot.
@@ -57,7 +67,18 @@ _TAKE_RANGES: dict[str, Any] = {
     **dict.fromkeys(("SUMIFS", "AVERAGEIFS", "MAXIFS", "MINIFS"), _EVEN),
     "INDEX": (1, 2),
 }
-_GIVE_RANGES = {"FILTER", "SORT", "UNIQUE", "TRANSPOSE", "SEQUENCE", "ANCHORARRAY", "OFFSET"}
+_GIVE_RANGES = {
+    "FILTER",
+    "SORT",
+    "UNIQUE",
+    "TRANSPOSE",
+    "SEQUENCE",
+    "ANCHORARRAY",
+    "OFFSET",
+    "INDIRECT",
+}
+_GIVE_ONE_CELL = {"CONFORMAL_Q", "MIN_CALIB_N", "ACI_BOUND"}
+_FOLLOW_THEIR_ARGUMENTS = {"ACI_STEP", "CONFORMAL_MISS"}
 
 
 class _BeyondTheEngine(Exception):
@@ -79,18 +100,23 @@ def _is_known(function: str) -> bool:
 def _is_range(node: Any, lifted: set[str]) -> bool:
     """Whether the node may stand for many cells. Notes the functions that we must lift."""
     if (reference := node.get_reference_string()) is not None:
-        return ":" in reference or (
-            "[" in reference and "@" not in reference and "#This" not in reference
-        )
+        if "[" in reference:
+            raise _BeyondTheEngine
+        return ":" in reference
     many = [_is_range(child, lifted) for child in node.children()]
     name = re.sub(r"^(_XL\w+\.)+", "", (node.get_function_name() or "").upper())
     if not name:
         return any(many) or node.node_type() == "Array" or node.get_operator() == ":"
     if name in FUNCTIONS:
-        return any(many) and name not in ("CONFORMAL_Q", "CONFORMAL_BAND")
+        return any(many) if name in _FOLLOW_THEIR_ARGUMENTS else name not in _GIVE_ONE_CELL
+    if name == "INDEX" and any(
+        child.to_formula().lstrip("=") in ("", "0") for child in node.children()
+    ):
+        # A whole row or column, which the engine does not hand on.
+        raise _BeyondTheEngine
     if not _is_known(name):
         raise _BeyondTheEngine
-    if name in ITEM_BY_ITEM and any(many):
+    if name in ITEM_BY_ITEM and many[0] and not any(many[1:]):
         lifted.add(name)
     elif name not in _GIVE_RANGES and any(
         m and i in _TAKE_RANGES.get(name, (i,)) for i, m in enumerate(many)
@@ -129,19 +155,21 @@ def _with_argument_kinds(formula: str) -> str:
 
 
 def _with_words_replaced(formula: str, replacements: dict[str, str]) -> str:
-    words = rf"{_QUOTED}|\[[^\]]*\]|[\w.$!:\\]+\(?"
+    words = rf"(?:{_QUOTED})(?:![\w$:]+)?|[\w.$!:\\]+(?:\(|\[(?:[^\[\]]|\[[^\]]*\])*\])?"
     return re.sub(words, lambda word: replacements.get(word[0].lower(), word[0]), formula)
 
 
-def for_engine(formula: str, ranges: dict[str, str]) -> str:
-    """`ranges` spells out named ranges. The whole formula is unknown if any part is, so that an
-    IFERROR cannot hide it.
-    """
+def for_engine(formula: str, names: dict[str, str], row: int) -> str:
+    """The whole formula is unknown if any part is, so that an IFERROR cannot hide it."""
     if not formula:
         return formula
+    for _ in range(DEEPEST_NAME):
+        formula, before = _with_words_replaced(formula, names), formula
+        if formula == before:
+            break
+    formula = formula.replace(THIS_ROW, str(row))
     if OUR_CALL.search(formula):
         formula = _with_argument_kinds(formula)
-    formula = _with_words_replaced(formula, ranges)
     lifted: set[str] = set()
     try:
         _is_range(formualizer.parse(f"={formula}"), lifted)

@@ -275,14 +275,20 @@ class Package:
             self.index,
         )
 
-    def table_names(self, sheet: str) -> list[str]:
+    def table_paths(self, sheet: str) -> list[str]:
         folder, file = posixpath.split(self.paths[sheet])
         links = self.parts.get(f"{folder}/_rels/{file}.rels", b"").decode()
-        tables = (
-            self.parts.get(f"xl/{path}", b"").decode()
-            for path in re.findall(r"tables/[^\"]+", links)
-        )
-        return re.findall(r'displayName="([^"]+)"', "".join(tables))
+        return [f"xl/{path}" for path in re.findall(r'(?<=/)tables/[^"]+', links)]
+
+    def table_names(self, sheet: str) -> list[str]:
+        tables = b"".join(self.parts[path] for path in self.table_paths(sheet))
+        return re.findall(r'displayName="([^"]+)"', tables.decode())
+
+    def extend_tables(self, sheet: str, old_last: int, new_last: int) -> None:
+        """A table that ended on the last row takes in the new ones, as it would in Excel."""
+        for path in self.table_paths(sheet):
+            ending = rb'( ref="\w+:[A-Z]+)%d"' % old_last
+            self.parts[path] = re.sub(ending, rb'\g<1>%d"' % new_last, self.parts[path])
 
     def recalculate_on_open(self) -> None:
         if 'fullCalcOnLoad="1"' in self.index:

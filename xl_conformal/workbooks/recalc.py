@@ -134,6 +134,8 @@ def _attempt(
     except InputError:
         raise
     except Exception as error:  # The engine raises a different type for each kind of failure.
+        if not ours:
+            return dict.fromkeys(places)
         if set(places) <= ours:
             raise InputError(
                 f"Its formulas cannot be worked out here ({error}). Open it in Excel and save it."
@@ -141,53 +143,64 @@ def _attempt(
         return dict.fromkeys(places) | _attempt(book, known, [p for p in places if p in ours], ours)
 
 
-def save_results(
-    book: Package, before: Package, known: Known, changed: bool
-) -> tuple[int, list[Place]]:
-    """Returns how many results were updated, and the formulas whose stale result was removed.
+@dataclass
+class Saved:
+    updated: int = 0
+    # Formulas beyond the engine: those whose stale result was removed, and those left as they were.
+    cleared: list[Place] = field(default_factory=list)
+    unchecked: list[Place] = field(default_factory=list)
 
-    The engine is young, so it may replace a user's saved result only if it arrives at that same
-    result from the workbook as it was `before`.
+
+def _trusted(before: Package, known: Known, places: list[Place]) -> set[Place]:
+    """The formulas for which the engine arrives at the saved result, from the old workbook."""
+    earlier = _attempt(before, Known(names=_plain_names(before, known)), places, set())
+    return {place for place in places if _is_current(before, place, earlier[place])}
+
+
+def save_results(book: Package, before: Package, known: Known, changed: bool) -> Saved:
+    """The engine is young, so it replaces the saved result of a user's formula only if it is
+    trusted with that formula. `changed` says whether anything else has changed since `before`.
     """
-    areas = [area_of(text) for name, text in book.names().items() if name.startswith(OUR_AREAS)]
+    names = book.names()
+    areas = [area_of(text) for name, text in names.items() if name.startswith(OUR_AREAS)]
     formulas = known.other_formulas(book)
-    if self_check := area_of(book.names().get(UNSAVED_AREA, "")):
+    if self_check := area_of(names.get(UNSAVED_AREA, "")):
         formulas = [place for place in formulas if place.sheet != self_check.sheet]
-    ours = {place for area in areas if area for place in area.places()}
-    affected = _affected_sheets(
-        book, formulas, {place.sheet for place in ours} | set(known.columns)
-    )
-    calls = _our_calls(book, formulas)
-    ours |= calls
+    template = {place for area in areas if area and area.sheet in book.paths for place in area.places()}
+    affected = _affected_sheets(book, formulas, {p.sheet for p in template} | set(known.columns))
+    calls = _our_calls(book, formulas) - template
     places = [p for p in formulas if p.sheet in affected or _saved(book, p) is None]
-    results = _attempt(book, known, places, ours) if places else {}
-    differing = [place for place in places if not _is_current(book, place, results[place])]
-    unsaved = {place for place in differing if _saved(book, place) is None}
-    doubted = {place for place in differing if place not in ours and place not in unsaved}
-    earlier: dict[Place, Grid | None] = {}
-    if doubted:
-        theirs = [place for place in places if place not in ours]
-        earlier = _attempt(before, Known(names=_plain_names(before, known)), theirs, ours)
-    changed = changed or any(results[place] is not None for place in differing if place in ours)
-
-    updated, removed = 0, []
-    for place in differing:
-        result = results[place]
+    results = _attempt(book, known, places, template) if places else {}
+    for place in calls:
+        # Our functions never give an Excel error, so a new one is the engine's own doing.
         if (
-            place in unsaved
-            and place not in ours
-            and LEFT_FOR_EXCEL in _formula(book, place).attributes
+            (grid := results[place])
+            and isinstance(grid[0][0], CellError)
+            and _saved(book, place) is not None
         ):
-            continue
-        if result is not None and (
-            place not in doubted or _is_current(before, place, earlier[place])
-        ):
-            _store(book, place, result)
-            updated += 1
-        elif place not in unsaved and (changed or place in calls):
+            results[place] = None
+
+    differing = [place for place in places if not _is_current(book, place, results[place])]
+    theirs = {place for place in places if place not in template and place not in calls}
+    doubted = {place for place in differing if place in theirs and _saved(book, place) is not None}
+    if doubted:
+        doubted -= _trusted(before, known, sorted(theirs))
+    changed = changed or any(
+        results[place] is not None for place in differing if place not in theirs
+    )
+    done = Saved()
+    for place in differing:
+        unsaved = _saved(book, place) is None
+        left = unsaved and place in theirs and LEFT_FOR_EXCEL in _formula(book, place).attributes
+        if results[place] is not None and place not in doubted and not left:
+            _store(book, place, results[place])
+            done.updated += 1
+        elif changed and not unsaved:
             _store(book, place, None)
-            removed.append(place)
-    return updated, removed
+            done.cleared.append(place)
+        elif unsaved or place in calls:
+            done.unchecked.append(place)
+    return done
 
 
 def _our_calls(book: Package, formulas: list[Place]) -> set[Place]:

@@ -11,7 +11,8 @@ from ..archive import read_file, write_atomically
 from ..errors import InputError
 from ..history import entries, files, table
 from ..history.entries import Entries
-from . import recalc, split
+from . import recalc, split_rows
+from .addresses import Place
 from .pacing import update as pacing
 from .patch import CellError, Package
 from .recalc import Known
@@ -43,32 +44,36 @@ def template_of(book: Package) -> str | None:
     return template
 
 
+def _listed(places: list[Place]) -> str:
+    cells = ", ".join(f"{p.sheet}!{p.column}{p.row}" for p in places[:LISTED_CELLS])
+    return cells + (f" and {len(places) - LISTED_CELLS} more" if len(places) > LISTED_CELLS else "")
+
+
 def bring_up_to_date(book: Package, new: Entries | None = None) -> Refreshed:
     before, done, known = book.copy(), Refreshed(), Known()
     template = template_of(book)
+    if template is None and not recalc.calls_our_functions(book):
+        return Refreshed(notes=["It is not one of our workbooks and calls none of our functions."])
     if template == "pacing":
         update = pacing.update(book, new)
-        done, known = (
-            Refreshed(update.changed, update.added, update.filled, 0, update.notes),
-            update.known,
-        )
+        done = Refreshed(update.changed, update.added, update.filled, 0, update.notes)
+        known = update.known
     elif new is not None:
         done.notes.append("It is not a pacing workbook, so nothing was appended.")
     if template == "split":
-        done.changed = split.gather_rows(book)
-    if template is None and not recalc.calls_our_functions(book):
-        return Refreshed(notes=["It is not one of our workbooks and calls none of our functions."])
-    done.results_updated, removed = recalc.save_results(book, before, known, done.changed)
-    if removed:
-        cells = ", ".join(f"{p.sheet}!{p.column}{p.row}" for p in removed[:LISTED_CELLS])
-        more = f" and {len(removed) - LISTED_CELLS} more" if len(removed) > LISTED_CELLS else ""
+        done.rows_added = split_rows.gather_rows(book)
+        done.changed = bool(done.rows_added)
+    saved = recalc.save_results(book, before, known, done.changed)
+    done.results_updated = saved.updated
+    done.changed |= bool(saved.updated or saved.cleared)
+    if saved.cleared:
         done.notes.append(
-            f"Only Excel can work out {cells}{more}. The old results were cleared; they return "
-            "when it is opened."
+            f"Only Excel can work out {_listed(saved.cleared)}: the old results were cleared."
         )
-    done.changed |= bool(done.results_updated or removed)
+    if saved.unchecked:
+        done.notes.append(f"Only Excel can work out {_listed(saved.unchecked)}: left as they were.")
     # Not for a user's own workbook: where the add-in is missing, its results would turn to #NAME?.
-    if template or removed:
+    if template or saved.cleared:
         book.recalculate_on_open()
     return done
 

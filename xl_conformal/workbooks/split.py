@@ -9,14 +9,12 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from .. import limits
 from ..core.scores import SCORES
-from ..errors import InputError
 from ..sheet import formulas as f
 from . import charts, style
-from .addresses import named_area
-from .patch import Package
 
 SPARE_ROWS, MOST_ROWS, CHARTED = 200, 2_000, 20
 TOP = 4
+INPUTS = {"editions": "Edition", "forecasts": "Forecast", "actuals": "Actual"}
 AS_SHARES = 'OR(score="relative",score="ape")'
 SAMPLE_FORECAST = 12_400
 # Synthetic. The errors are 1.8, 2.4, 3.1, 3.9, 4.6, 5.5, 7.2, 9.8 and 14.1% of the forecast.
@@ -33,119 +31,75 @@ SAMPLE = (
 )
 
 
+def _row_formulas(row: int) -> dict[str, str]:
+    forecast, actual, error, rank = (f"{letter}{row}" for letter in "BCDG")
+    divisor, numbers = f.scale(forecast, "score"), f"COUNT({forecast},{actual})"
+    # Rounding makes errors that are equal on paper equal here, so that they rank as ties.
+    size = f'IFERROR(ROUND({f.error(forecast, actual, "score", divisor)},12),"")'
+    position = f"ROWS(G${TOP}:G{row - 1})"
+    whose = f"IFERROR(MATCH({rank},places,0),MATCH(H{row},errors,0))"
+    levels = (f'IF({rank}=Bands!${c}$11,{f.percent(f"Bands!${c}$8")}&" ","")' for c in "BCD")
+    return {
+        "D": f'IF({numbers}<2,"",IF({divisor}>0,{size},""))',
+        "E": f.first_of(
+            (f"ISNUMBER({error})", '""'),
+            (f"ISERROR({forecast}&{actual})", '"fix: an error value"'),
+            (f'({forecast}<>"")+({actual}<>"")>{numbers}', '"fix: text in place of a number"'),
+            (f"{numbers}=2", '"fix: this kind of error divides by 0"'),
+            (f"{numbers}=1", '"skipped: incomplete"'),
+            otherwise='""',
+        ),
+        "G": f'IF({position}>COUNT(errors),"",{position})',
+        "H": f'IF({rank}="","",SMALL(errors,{rank}))',
+        "I": f'IF({rank}="","",INDEX(editions,{whose})&"")',
+        "J": f'IF({rank}="","",TRIM({"&".join(levels)}))',
+        "K": f'IF({error}="","",RANK({error},errors,1)+SUMPRODUCT(--(D${TOP}:D{row - 1}={error})))',
+    }
+
+
+_WARNING = f.first_of(
+    ('COUNTIF(checks,"fix*")>0', '"Fix the rows marked on Past editions to get a band."'),
+    (
+        'COUNT(C:C)>COUNT(errors)+COUNTIFS(actuals,">=-1E+99",checks,"skipped*")',
+        '"Some rows of Past editions cannot be counted. Keep them among the cream cells, and fill '
+        'the formulas down through them."',
+    ),
+    otherwise='""',
+)
+_RANGES = {"editions": "A", "forecasts": "B", "actuals": "C", "errors": "D", "checks": "E"}
+_RANGES |= {"sorted_errors": "H", "sorted_editions": "I", "places": "K"}
+
+
 def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
-    sheet = style.new_sheet(
-        book, "Past editions", [26, 12, 12, 11, 30, 3, 8, 12, 26, 18, 9], landscape=False
-    )
-    style.title(
-        sheet,
-        "Past editions",
+    widths = [26, 12, 12, 11, 30, 3, 8, 12, 26, 18, 9]
+    sheet = style.new_sheet(book, "Past editions", widths, landscape=False)
+    note = (
         "One row for each closed edition, in any order: a forecast made before its actual was "
-        "known, at about the same lead time as the new one.",
-        "J",
+        "known, at about the same lead time as the new one."
     )
-    style.header(sheet, TOP, ["Edition", "Forecast", "Actual"], colour=style.AMBER, height=20)
-    style.header(sheet, TOP, ["Error", "Check"], 4, height=20)
-    style.header(
-        sheet,
-        TOP,
-        ["Rank", "Sorted error", "Whose", "Sets the band at", "Place"],
-        7,
-        style.TEAL,
-        20,
-    )
-    end = TOP + len(past) + SPARE_ROWS
-    for row, given in zip(
-        range(TOP + 1, end + 1), [*past, *[(None,) * 3] * SPARE_ROWS], strict=True
-    ):
-        forecast, actual, error, rank = (f"{letter}{row}" for letter in "BCDG")
+    style.title(sheet, "Past editions", note, "J")
+    style.header(sheet, TOP, INPUTS.values(), colour=style.AMBER)
+    style.header(sheet, TOP, ["Error", "Check"], 4)
+    ranked = ["Rank", "Sorted error", "Whose", "Sets the band at", "Place"]
+    style.header(sheet, TOP, ranked, 7, style.TEAL, 20)
+    first, end = TOP + 1, TOP + len(past) + SPARE_ROWS
+    for row, given in enumerate([*past, *[(None,) * 3] * SPARE_ROWS], first):
         for letter, value in zip("ABC", given, strict=True):
-            style.put(
-                sheet,
-                f"{letter}{row}",
-                value,
-                "input",
-                None if letter == "A" else "#,##0.##" if (value or 0) % 1 else style.WHOLE,
-            )
-        divisor = f.scale(forecast, "score")
-        formulas = {
-            "D": (
-                f'IFERROR(IF(COUNT({forecast}:{actual})<2,"",IF({divisor}>0,'
-                f'{f.error(forecast, actual, "score", divisor)},"")),"")'
-            ),
-            "E": f.first_of(
-                (f"ISNUMBER({error})", '""'),
-                (f"ISERROR({forecast}&{actual})", '"fix: an error value"'),
-                (
-                    f'({forecast}<>"")+({actual}<>"")>COUNT({forecast}:{actual})',
-                    '"fix: text in place of a number"',
-                ),
-                (f"COUNT({forecast}:{actual})=2", '"fix: this kind of error divides by 0"'),
-                (f"COUNT({forecast}:{actual})=1", '"skipped: incomplete"'),
-                otherwise='""',
-            ),
-            "G": f'IF(ROWS(G${TOP}:G{row - 1})>COUNT(errors),"",ROWS(G${TOP}:G{row - 1}))',
-            "H": f'IF({rank}="","",SMALL(errors,{rank}))',
-            "I": f'IF({rank}="","",INDEX(editions,MATCH({rank},places,0))&"")',
-            "J": f'IF({rank}="","",TRIM('
-            + "&".join(
-                f'IF({rank}=Bands!${c}$11,{f.percent(f"Bands!${c}$8")}&" ","")' for c in "BCD"
-            )
-            + "))",
-            "K": (
-                f'IF({error}="","",RANK({error},errors,'
-                f"1)+SUMPRODUCT(--(D${TOP}:D{row - 1}={error})))"
-            ),
-        }
-        for letter, formula in formulas.items():
+            shown = None if letter == "A" or (value or 0) % 1 else style.WHOLE
+            style.put(sheet, f"{letter}{row}", value, "input", shown)
+        for letter, formula in _row_formulas(row).items():
             look = "indented" if letter in "EIJ" else "figure"
-            style.put(
-                sheet,
-                f"{letter}{row}",
-                None,
-                look,
-                "0.0000" if letter in "DH" else None,
-                formula=formula,
-            )
-    for name, letter in {
-        "editions": "A",
-        "forecasts": "B",
-        "actuals": "C",
-        "errors": "D",
-        "checks": "E",
-        "sorted_errors": "H",
-        "sorted_editions": "I",
-        "places": "K",
-    }.items():
-        style.define(sheet, name, f"{letter}{TOP + 1}:{letter}{end}")
-    beyond = f"COUNT(C:C)>COUNT(C{TOP + 1}:C{end})"
-    warning = f.first_of(
-        (
-            'COUNTIF(checks,"fix*")>0',
-            '"Fix the rows marked on Past editions. There is no band until then."',
-        ),
-        (
-            beyond,
-            '"Rows below the cream cells cannot be counted. Insert rows among them, and fill the '
-            'formulas down."',
-        ),
-        otherwise='""',
-    )
-    style.put(sheet, "A3:J3", None, "warning", formula=warning, name="warning")
-    style.validate(
-        sheet,
-        f"B{TOP + 1}:C{end}",
-        "decimal",
-        "Give a number, or leave it blank.",
-        "-1E+99",
-        "1E+99",
-        blank=True,
-    )
-    style.highlight(sheet, f"A{TOP + 1}:E{end}", f'LEFT($E{TOP + 1},3)="fix"')
-    style.highlight(sheet, f"G{TOP + 1}:J{end}", f'$J{TOP + 1}<>""', "DDF0EE", None)
-    style.as_percent_when(sheet, f"D{TOP + 1}:D{end} H{TOP + 1}:H{end}", AS_SHARES)
+            shown = "0.0000" if letter in "DH" else None
+            style.put(sheet, f"{letter}{row}", None, look, shown, formula=formula)
+    for name, letter in _RANGES.items():
+        style.define(sheet, name, f"{letter}{first}:{letter}{end}")
+    style.put(sheet, "A3:J3", None, "warning", formula=_WARNING, name="warning")
+    style.numbers_only(sheet, f"B{first}:C{end}")
+    style.highlight(sheet, f"A{first}:E{end}", f'LEFT($E{first},3)="fix"')
+    style.highlight(sheet, f"G{first}:J{end}", f'$J{first}<>""', "DDF0EE", None)
+    style.as_percent_when(sheet, f"D{first}:D{end} H{first}:H{end}", AS_SHARES)
     sheet.column_dimensions["K"].hidden = True
-    sheet.freeze_panes, sheet.print_title_rows = f"A{TOP + 1}", f"{TOP}:{TOP}"
+    sheet.freeze_panes, sheet.print_title_rows = f"A{first}", f"{TOP}:{TOP}"
     sheet.print_area = f"A1:J{TOP + len(past) + 40}"
     style.claim_formulas(sheet)
     return sheet
@@ -190,7 +144,7 @@ def _bands_sheet(
     style.put(sheet, "A4", "Kind of error", "label", height=20)
     style.put(sheet, "B4", score, "input", name="score").alignment = style.CENTRED
     style.put(sheet, "C4:D4", "relative, absolute, ape or sqrt", "aside")
-    style.validate(sheet, "B3", "decimal", "Give a number.", "-1E+99", "1E+99")
+    style.numbers_only(sheet, "B3")
     style.pick_from(sheet, "B4", SCORES)
     words = f.first_of(
         ('warning<>""', "warning"),
@@ -272,41 +226,6 @@ def _chart(bands: Worksheet) -> None:
     chart.legend, chart.visible_cells_only = None, False
     bands.add_chart(chart, "A21")
     bands.print_area = "A1:D40"
-
-
-def gather_rows(book: Package) -> bool:
-    """Bring up rows that a script put below the cream cells. Returns whether there were any."""
-    cream = named_area(book, "editions")
-    sheet = book[cream.sheet]
-    letters = [
-        cream.corner.column,
-        *(named_area(book, name).corner.column for name in ("forecasts", "actuals")),
-    ]
-    used = sorted(
-        {row for letter in letters for row in sheet.filled_rows(letter) if row >= cream.top}
-    )
-    below = [
-        row
-        for row in used
-        if row > cream.bottom and isinstance(sheet.value(letters[1], row), float)
-    ]
-    free = sorted(set(range(cream.top, cream.bottom + 1)) - set(used))
-    if len(below) > len(free):
-        raise InputError(
-            f'Sheet "{cream.sheet}" has {len(below)} rows below the cream cells, and room for '
-            f"{len(free)}. "
-            "Rebuild it: xl-conformal new NEW.xlsx --template split --from THIS.xlsx"
-        )
-    for old, new in zip(below, free, strict=False):
-        for letter in letters:
-            if sheet.formula(letter, old):
-                raise InputError(
-                    f'Sheet "{cream.sheet}", cell {letter}{old}: move this formula up into the '
-                    "cream cells."
-                )
-            sheet.write(letter, new, sheet.value(letter, old))
-            sheet.write(letter, old, None)
-    return bool(below)
 
 
 def workbook(

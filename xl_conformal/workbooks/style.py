@@ -205,6 +205,12 @@ def validate(
     sheet.add_data_validation(rule)
 
 
+def numbers_only(sheet: Worksheet, ref: str) -> None:
+    validate(
+        sheet, ref, "decimal", "Give a number, or leave it blank.", "-1E+99", "1E+99", blank=True
+    )
+
+
 def pick_from(sheet: Worksheet, ref: str, options: Iterable[str]) -> None:
     words = list(options)
     validate(sheet, ref, "list", f"Use one of: {', '.join(words)}.", f'"{",".join(words)}"')

@@ -1,10 +1,11 @@
 """Tables that grow: declared once, laid out by openpyxl, then filled and refilled by patching."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, count, repeat
 from typing import Any
 
 from openpyxl.utils import get_column_letter
@@ -137,11 +138,11 @@ class Table:
     def has_formulas(self, key: str, rows: range) -> bool:
         return set(rows) <= set(self.sheet.formula_rows(self.letters[key]))
 
-    def refuse_edits(self, key: str, typed_too: bool) -> None:
+    def refuse_edits(self, key: str, typed_too: bool, last: float = math.inf) -> None:
         """A refresh rewrites the column, and must not lose what someone has put there."""
         letter = self.letters[key]
         cells = self.sheet.cells[letter]
-        spelled = (row for row, cell in cells.items() if row > self.top and "</f>" in cell)
+        spelled = (row for row, cell in cells.items() if self.top < row <= last and "</f>" in cell)
         shapes = {
             row: re.sub(r"(?<=[A-Z$])\d+", "", cells[row].partition("</f>")[0].rpartition(">")[2])
             for row in spelled
@@ -154,7 +155,7 @@ class Table:
             edited += [
                 row
                 for row in typed
-                if row > self.top and self.sheet.value(letter, row) not in (None, "")
+                if self.top < row <= last and self.sheet.value(letter, row) not in (None, "")
             ]
         if edited:
             raise InputError(
@@ -205,10 +206,24 @@ class Table:
 
     def set_values(self, columns: Mapping[str, Sequence[Any]]) -> bool:
         """Replace a table of plain values. Returns whether it was out of date."""
-        size = max(len(next(iter(columns.values()))), self.last_filled(list(columns)) - self.top)
+        filled = [set(self.sheet.filled_rows(self.letters[key])) for key in columns]
+        # The old table ends at the first row that lacks one of its three leading cells.
+        old_end = (
+            next(row for row in count(self.first) if not all(row in rows for rows in filled[:3]))
+            - 1
+        )
+        size = max(len(next(iter(columns.values()))), old_end - self.top)
         padded = {key: [*values, *[""] * (size - len(values))] for key, values in columns.items()}
         if all(self.holds(key, values) for key, values in padded.items()):
             return False
+        if in_the_way := [
+            row for rows in filled for row in rows if old_end < row <= self.top + size
+        ]:
+            raise InputError(
+                f'Sheet "{self.name}", row {min(in_the_way)}: the table needs to grow into cells '
+                "of "
+                "yours. Move them beside it, or to another sheet."
+            )
         for key, values in padded.items():
             self.fill(key, self.top + size, values)
         return True

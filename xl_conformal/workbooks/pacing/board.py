@@ -79,7 +79,7 @@ def _fan_chart(points: Worksheet, quantity: str) -> LineChart:
     charts.add_line(lines, "Forecast", column("K"), None, style.NAVY)
     charts.add_line(lines, "Published band", column("N"), None, style.AMBER, dashed=True)
     charts.add_line(lines, "Published upper", column("O"), None, style.AMBER, dashed=True)
-    lines.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")  # type: ignore[assignment]
+    lines.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")
     lines.y_axis.crossBetween = "midCat"
     for chart in (fan, lines):
         chart.set_categories(column("J"))
@@ -110,6 +110,8 @@ def add_sheet(
     style.put(sheet, "A4", "Pick a show", "heading", height=22)
     style.put(sheet, "B4:E4", show, "input", name="show")
     style.validate(sheet, "B4", "list", "", "shows", strict=False, blank=True)
+    unknown = 'IF(TRIM(show)=chosen_show,"","Not in the history, so this is the latest show.")'
+    style.put(sheet, "F4", None, "text", formula=unknown)
     edition = _at("edition", "chosen_row")
     said = f'OR(chosen_show="{ONE_SERIES}",ISNUMBER(FIND(LOWER(chosen_show),LOWER({edition}))))'
     name = f'IF({said},"",chosen_show&" ")&{edition}'

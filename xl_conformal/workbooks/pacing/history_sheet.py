@@ -387,14 +387,6 @@ def add_sheet(
         *SERIALS,
         blank=True,
     )
-    style.validate(
-        sheet,
-        down("forecast", "to_date"),
-        "decimal",
-        "Give a number, or leave it blank.",
-        "-1E+99",
-        "1E+99",
-        blank=True,
-    )
+    style.numbers_only(sheet, down("forecast", "to_date"))
     style.highlight(sheet, f"{down('series', 'edition')} {down('check')}", f'${at["check"]}2<>""')
     style.highlight(sheet, down("result", "miss"), f"${at['miss']}2=1")

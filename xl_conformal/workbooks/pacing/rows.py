@@ -1,6 +1,8 @@
 """The input cells of "Pacing history": reading them, adding to them, and keeping them in order."""
 
+import re
 from typing import Any
+from xml.sax.saxutils import escape
 
 import numpy as np
 import pandas as pd
@@ -96,9 +98,14 @@ class Rows:
         self.sheet.write(letter, row, as_cell(value), style=self.table.column_style(key))
         self.changed = True
 
-    def append(self, new: Entries) -> None:
+    def append(self, new: Entries, picked_up: bool) -> None:
         """Afterwards `entries` has the new rows too, under labels that say where they came from."""
         merged = merge(self.entries, new)
+        if picked_up and merged.added["forecast"].notna().any():
+            raise InputError(
+                "The new rows have forecasts, but the workbook's are our pickup forecasts, whose "
+                "errors say nothing of yours. Leave them out, or start a new workbook."
+            )
         frame = self.entries.rows.astype(dict.fromkeys(TEXT, object))
         for (row, key), value in merged.filled.items():
             self.write(row, key, value)
@@ -108,6 +115,12 @@ class Rows:
         )
         require_size(len(frame) + len(added))
         self.entries.rows = pd.concat([frame, added]) if len(frame) else added
+        if new.closes_on_last_count:
+            # The new rows may show that an older edition's event has passed.
+            finals = entries.last_counts(self.entries)
+            for row in frame.index[frame["actual"].isna() & finals[: len(frame)].notna()]:
+                self.write(row, "actual", finals[row])
+                merged.filled[row, "actual"] = self.entries.rows.loc[row, "actual"] = finals[row]
         self.added, self.filled = (
             len(added),
             len({row for row, key in merged.filled if key == "actual"}),
@@ -154,6 +167,13 @@ class Rows:
         theirs = set(self.sheet.cells) - set(self.table.letters.values())
         anchored = {row for letter in theirs for row in self.sheet.filled_rows(letter)}
         anchored |= {place.row for place in self.formula_cells()}
+        # A formula elsewhere that points at one cell would come to mean another forecast.
+        book, name = self.table.book, re.escape(escape(self.table.name.replace("'", "''")))
+        elsewhere = "".join(
+            book.raw(other).decode() for other in book.paths if other != self.table.name
+        )
+        pointed_at = re.findall(rf"{name}(?:'|&apos;)?!\$?[A-Z]+\$?(\d+)(?![:\d])", elsewhere)
+        anchored |= set(map(int, pointed_at))
         first = min(*moves, *moves.values())
         return not anchored & {*moves, *moves.values()} and not self.sheet.pins_rows(first)
 

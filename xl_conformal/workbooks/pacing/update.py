@@ -14,7 +14,7 @@ from ...history.checked import History
 from ...history.entries import Entries
 from ...history.files import naming
 from .. import recalc
-from ..addresses import Area, named_area, quoted
+from ..addresses import Area, area_of, named_area, quoted
 from ..patch import Formula, Package
 from ..recalc import Known
 from ..tables import Table
@@ -65,73 +65,95 @@ def update(book: Package, new: Entries | None) -> Update:
         raise InputError("It uses the 1904 date system. Turn that off in Excel's advanced options.")
     table = history_table(book)
     rows = Rows(table)
-    was_values, picked_up = bool(_named(book, "as_values")), bool(_named(book, "picked_up"))
-    for key in CALCULATED:
-        table.refuse_edits(key, typed_too=key in ALWAYS_LIVE or not was_values)
-    inputs = rows.formula_cells() | set(settings.places(book).values())
-    for place in recalc.fill_unsaved(book, settled(table, table.last_filled(KEYS)), inputs):
-        raise InputError(
-            f'Sheet "{place.sheet}", cell {place.column}{place.row}: this input is a formula that '
-            "has no "
-            "saved result and cannot be worked out here. Open the workbook in Excel and save it."
-        )
-    chosen = settings.read(book)
+    _require_readable(rows)
+    chosen, picked_up = settings.read(book), bool(_named(book, "picked_up"))
     formulas_end = table.last_filled(["row"])
     rows.read()
+    old_last = max(rows.entries.rows.index, default=table.top)
     if new is not None:
-        rows.append(new)
+        rows.append(new, picked_up)
     with naming(f'Sheet "{table.name}"'):
+        # Checked before any row moves, so that a message names the row where its owner left it.
         History(rows.entries)
         rows.arrange(formulas_end)
         history = live.prepared(rows.entries, chosen.since, picked_up)
         rows.complete("forecast", history.forecast)
         rows.complete("group", history.edition_text("group"))
         numbers = rows.entries.rows.index.to_numpy(np.intp) - table.top
-        results = Results(
-            history, chosen, numbers, any(key.startswith("auto") for key in table.letters)
-        )
-    columns = {key: values for key, values in results.columns().items() if key in table.letters}
-    last = table.top + len(columns["row"])
-    as_values = history.size > LIVE_ROWS
-    known = settled(table, last)
-    known.cells |= rows.formula_cells()
-
-    plain = {
-        key: len(values) * (as_values and key not in ALWAYS_LIVE) for key, values in columns.items()
-    }
-    changed = rows.changed or (as_values, history.picked_up, last) != (
-        was_values,
-        picked_up,
-        _named(book, "last_row"),
-    )
-    changed = changed or not all(
-        table.holds(key, values)
-        and (
-            key not in CALCULATED
-            or table.has_formulas(key, range(table.first + plain[key], last + 2))
-        )
-        for key, values in columns.items()
-    )
-    if changed:
-        end = max(last + SPARE_ROWS, formulas_end)
-        for key, values in columns.items():
-            table.fill(key, end, values, plain[key])
-        _style_spare_rows(table, end)
-        _repoint(table, last, end)
-        _set_named(book, "as_values", as_values)
-        _set_named(book, "picked_up", history.picked_up)
-        _fill_board(book, int(np.nanmax(results.arrays["open_no"], initial=0)))
-        book.forget_calculation_order()
-    fared = report.report(history, results.rivals, chosen.alpha, None)
-    changed |= Table(book, coverage.ANCHOR, coverage.COLUMNS).set_values(coverage.values(fared))
+        results = Results(history, chosen, numbers, any("auto" in key for key in table.letters))
+    last = table.top + int(numbers.max(initial=1))
+    changed = _fill_history(table, results, last, formulas_end, rows.changed)
+    book.extend_tables(table.name, old_last, last)
+    if _is_kept(book, coverage.ANCHOR):
+        fared = coverage.values(report.report(history, results.rivals, chosen.alpha, None))
+        changed |= Table(book, coverage.ANCHOR, coverage.COLUMNS).set_values(fared)
     changed |= _record_totals(table, last, chosen)
     notes = ["Rows were moved into date order."] * rows.moved
     if results.out_of_order.any():
         notes.append(
-            f'Sheet "{table.name}" is out of date order, and its rows hold things of yours, so '
+            f'Sheet "{table.name}" is out of date order. Things of yours are tied to its rows, so '
             'they were not moved. Sort it by "As of".'
         )
+    known = settled(table, last)
+    known.cells |= rows.formula_cells()
     return Update(known, changed, rows.added, rows.filled, notes)
+
+
+def _is_kept(book: Package, anchor: str) -> bool:
+    """An owner may delete the board or the coverage sheet."""
+    area = area_of(book.names().get(anchor, ""))
+    return area is not None and area.sheet in book.paths
+
+
+def _require_readable(rows: Rows) -> None:
+    """Nothing of the owner's is in our columns, and every input has a value."""
+    table, book = rows.table, rows.table.book
+    as_values = _named(book, "as_values")
+    for key in CALCULATED:
+        table.refuse_edits(key, typed_too=key in ALWAYS_LIVE or not as_values)
+    inputs = rows.formula_cells() | set(settings.places(book).values())
+    for place in recalc.fill_unsaved(book, settled(table, table.last_filled(KEYS)), inputs):
+        raise InputError(
+            f'Sheet "{place.sheet}", cell {place.column}{place.row}: this input is a formula that '
+            "only Excel can work out. Open the workbook in Excel and save it."
+        )
+
+
+def _fill_history(
+    table: Table, results: Results, last: int, formulas_end: int, anyway: bool
+) -> bool:
+    """Rewrite the calculated columns, unless they are current. Returns whether it did."""
+    book, history = table.book, results.history
+    columns = {key: values for key, values in results.columns().items() if key in table.letters}
+    state = {
+        "as_values": history.size > LIVE_ROWS,
+        "picked_up": history.picked_up,
+        "last_row": last,
+    }
+    plain = {
+        key: (last - table.top) * (state["as_values"] and key not in ALWAYS_LIVE) for key in columns
+    }
+
+    def is_current(key: str) -> bool:
+        live_rows = range(table.first + plain[key], last + 2)
+        return table.holds(key, columns[key]) and (
+            key not in CALCULATED or table.has_formulas(key, live_rows)
+        )
+
+    same_state = all(_named(book, name) == value for name, value in state.items())
+    if not anyway and same_state and all(map(is_current, columns)):
+        return False
+    end = max(last + SPARE_ROWS, formulas_end)
+    for key, values in columns.items():
+        table.fill(key, end, values, plain[key])
+    for name, value in state.items():
+        _set_named(book, name, value)
+    _style_spare_rows(table, end)
+    _repoint(table, last, end)
+    if _is_kept(book, board.ANCHOR):
+        _fill_board(book, int(np.nanmax(results.arrays["open_no"], initial=0)))
+    book.forget_calculation_order()
+    return True
 
 
 def _style_spare_rows(table: Table, end: int) -> None:
@@ -170,7 +192,7 @@ def _fill_board(book: Package, open_editions: int) -> None:
         end, min([table.top + open_editions + board.SPARE_LINES, *(row - 1 for row in theirs)])
     )
     for key in table.letters:
-        table.refuse_edits(key, typed_too=False)
+        table.refuse_edits(key, typed_too=True, last=end)
         table.fill(key, end, blank=None)
     lines = table.area(end)
     book.repoint("open_lines", lines._replace(top=table.first, right=lines.left).absolute)
