@@ -9,6 +9,8 @@ from openpyxl.utils import get_column_letter, range_boundaries
 from ..errors import InputError
 from .patch import Package
 
+REBUILD = "rebuild the workbook: xl-conformal new NEW.xlsx --from THIS.xlsx"
+
 
 class Place(NamedTuple):
     sheet: str
@@ -60,8 +62,5 @@ def area_of(refers_to: str) -> Area | None:
 def named_area(book: Package, name: str, names: dict[str, str] | None = None) -> Area:
     area = area_of((names or book.names()).get(name, ""))
     if area is None or area.sheet not in book.paths:
-        raise InputError(
-            f'The cells named "{name}" are gone. Undo that change, or rebuild the workbook: '
-            "xl-conformal new NEW.xlsx --from THIS.xlsx"
-        )
+        raise InputError(f'The cells named "{name}" are gone. Undo that, or {REBUILD}')
     return area

@@ -70,9 +70,8 @@ def _sawtooth(book: Workbook) -> None:
         sheet,
         "Exact coverage against n",
         "With n scores and no ties, coverage is exactly k/(n+1): never under the target, and on it "
-        "only now and then. "
-        "Change the cream cell. At 0.05, theory gives 10 exact sizes of 182, and a mean excess of "
-        "0.5661 points.",
+        "only now and then. Change the cream cell. At 0.05, theory gives 10 exact sizes of 182, "
+        "and a mean excess of 0.5661 points.",
         "G",
         44,
     )
@@ -122,9 +121,8 @@ def _ranks(book: Workbook) -> None:
     counts, coverage = simulate.rank_counts()
     note = (
         f"All {sum(counts):,} orderings of eight values were walked. The last value takes every "
-        "rank equally often, "
-        "whatever the values are. So a band at alpha 0.25 from the other seven covered it "
-        f"{coverage:.2%} of the time; theory gives 75%."
+        "rank equally often, whatever the values are. So a band at alpha 0.25 from the other "
+        f"seven covered it {coverage:.2%} of the time; theory gives 75%."
     )
     columns = {"Rank of the new value": None, "Orderings": style.WHOLE, "Theory (7!)": style.WHOLE}
     sheet = _sheet(
@@ -148,9 +146,8 @@ def _ranks(book: Workbook) -> None:
 def _noise(book: Workbook) -> None:
     note = (
         f"Simulated: 95% bands from {simulate.N} values, {simulate.DRAWS:,} times for each shape, "
-        f"each tried on {simulate.TESTS} new values. "
-        "Conformal should cover 191/201 = 95.02% under every shape. Neither band splits its misses "
-        "evenly when the noise is skewed; "
+        f"each tried on {simulate.TESTS} new values. Conformal should cover 191/201 = 95.02% under "
+        "every shape. Neither band splits its misses evenly when the noise is skewed; "
         'the side "tails" does. The last column is an independent simulation, good to about 0.8 '
         "points, whose lognormal and mixture differ from ours."
     )
@@ -190,9 +187,8 @@ def _noise(book: Workbook) -> None:
 def _groups(book: Workbook) -> None:
     note = (
         f"Simulated: two equal groups whose noise differs threefold, {simulate.N} scores in all, "
-        f"{simulate.DRAWS:,} times. "
-        "One 95% band is right on average and wrong for both. Ranking within groups repairs it. "
-        "The last column is an independent simulation."
+        f"{simulate.DRAWS:,} times. One 95% band is right on average and wrong for both. Ranking "
+        "within groups repairs it. The last column is an independent simulation."
     )
     columns = {
         "Group": None,
@@ -222,9 +218,9 @@ def _groups(book: Workbook) -> None:
 def _breaks(book: Workbook) -> None:
     note = (
         f"Simulated: a 95% band from {simulate.N} scores, then {simulate.ROUNDS:,} rounds, "
-        f"{simulate.RUNS} times. Each change costs the fixed band coverage. "
-        f"ACI (gamma {simulate.GAMMA}, the latest {simulate.N} scores) wins it back in the long "
-        "run, partly with unbounded bands, which count as covering."
+        f"{simulate.RUNS} times. Each change costs the fixed band coverage. ACI (gamma "
+        f"{simulate.GAMMA}, the latest {simulate.N} scores) wins it back in the long run, partly "
+        "with unbounded bands, which count as covering."
     )
     columns = {
         "What changes": None,

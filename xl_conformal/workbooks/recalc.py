@@ -166,7 +166,9 @@ def save_results(book: Package, before: Package, known: Known, changed: bool) ->
     formulas = known.other_formulas(book)
     if self_check := area_of(names.get(UNSAVED_AREA, "")):
         formulas = [place for place in formulas if place.sheet != self_check.sheet]
-    template = {place for area in areas if area and area.sheet in book.paths for place in area.places()}
+    template = {
+        place for area in areas if area and area.sheet in book.paths for place in area.places()
+    }
     affected = _affected_sheets(book, formulas, {p.sheet for p in template} | set(known.columns))
     calls = _our_calls(book, formulas) - template
     places = [p for p in formulas if p.sheet in affected or _saved(book, p) is None]

@@ -14,7 +14,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from ..errors import InputError
 from ..history.columns import squeezed
 from . import style
-from .addresses import Area, named_area
+from .addresses import REBUILD, Area, named_area
 from .patch import Formula, Package, column_number
 from .recalc import same
 
@@ -76,8 +76,7 @@ class Table:
             elif not column.optional:
                 raise InputError(
                     f'Sheet "{self.name}" has no column headed "{column.title}" in row {self.top}. '
-                    "Put it back, "
-                    "or rebuild the workbook: xl-conformal new NEW.xlsx --from THIS.xlsx"
+                    f"Put it back, or {REBUILD}"
                 )
         self.columns = {column.key: column for column in columns if column.key in self.letters}
         self.next_share = self.sheet.unused_share(self.letters[c.key] for c in columns if c.formula)
@@ -160,9 +159,8 @@ class Table:
         if edited:
             raise InputError(
                 f'Sheet "{self.name}", cell {letter}{min(edited)}: "{self.columns[key].title}" is '
-                "a calculated "
-                "column, and this cell has been typed over. Move that to a column of your own, or "
-                "clear it."
+                "a calculated column, and this cell has been typed over. Move that to a column of "
+                "your own, or clear it."
             )
 
     def formula_at(self, key: str, row: int) -> str:
@@ -221,8 +219,7 @@ class Table:
         ]:
             raise InputError(
                 f'Sheet "{self.name}", row {min(in_the_way)}: the table needs to grow into cells '
-                "of "
-                "yours. Move them beside it, or to another sheet."
+                "of yours. Move them beside it, or to another sheet."
             )
         for key, values in padded.items():
             self.fill(key, self.top + size, values)

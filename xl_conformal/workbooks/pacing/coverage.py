@@ -39,10 +39,8 @@ def add_sheet(book: Workbook, quantity: str, name_width: float) -> None:
         sheet,
         "How each kind of band fared",
         "Closed rows only. Unbounded bands are counted apart and judged nowhere. The interval "
-        "score is the "
-        "width plus a penalty for misses: lower is better. Like for like is that score on the rows "
-        "where every "
-        "band was finite. These are values, written by xl-conformal.",
+        "score is the width plus a penalty for misses: lower is better. Like for like is that "
+        "score on the rows where every band was finite. These are values, written by xl-conformal.",
         "K",
     )
     warning = (

@@ -15,7 +15,7 @@ from ...core.scores import SCORES
 from ...history import dated, live, report, status
 from ...history.checked import History
 from ...sheet.cells import column_cells
-from .history_sheet import GROUP_STRIDE, NEEDS_ORDER, OUT_OF_ORDER, WILDCARDS
+from .history_columns import GROUP_STRIDE, NEEDS_ORDER, OUT_OF_ORDER, WILDCARDS
 from .settings import Settings
 
 

@@ -18,7 +18,7 @@ from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
 from ..addresses import Place
 from ..tables import Table
-from .history_sheet import INPUTS
+from .history_columns import INPUTS
 
 KEYS = [column.key for column in INPUTS]
 

@@ -19,7 +19,7 @@ from ..patch import Formula, Package
 from ..recalc import Known
 from ..tables import Table
 from . import board, coverage, history_sheet, settings, workings
-from .history_sheet import ALWAYS_LIVE, CALCULATED
+from .history_columns import ALWAYS_LIVE, CALCULATED, COLUMNS
 from .results import Results
 from .rows import KEYS, Rows
 from .workings import LIVE_ROWS, SPARE_ROWS
@@ -47,7 +47,7 @@ def _set_named(book: Package, name: str, value: Any, formula: str | None = None)
 
 
 def history_table(book: Package) -> Table:
-    return Table(book, history_sheet.ANCHOR, history_sheet.COLUMNS)
+    return Table(book, history_sheet.ANCHOR, COLUMNS)
 
 
 def settled(table: Table, last: int) -> Known:

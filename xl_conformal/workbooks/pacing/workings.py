@@ -12,7 +12,7 @@ from ...history.rules import FLOORS
 from ...sheet import formulas as f
 from .. import style
 from . import settings
-from .history_sheet import OUT_OF_ORDER
+from .history_columns import OUT_OF_ORDER
 from .settings import Settings
 
 TITLE = "Workings"
