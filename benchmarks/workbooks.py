@@ -71,14 +71,14 @@ def recalculating(folder, books):
 
     openpyxl.Workbook().save(folder / "blank.xlsx")
     blank = load(folder / "blank.xlsx")
-    table(
-        "LibreOffice: start, load, recalculate and export", "Workbook", "Time", "÷ a blank workbook"
-    )
-    for rows, (_, book, _) in books.items():
-        duration = load(book)
+    title = "LibreOffice: start, load, recalculate and export"
+    table(title, "Pacing workbook", "Time", "÷ one with a single row", "÷ a blank workbook")
+    times = {rows: load(book) for rows, (_, book, _) in books.items()}
+    for rows, duration in list(times.items())[1:]:
         line(
-            (f"Pacing, {rows:,} {'rows' if rows > 1 else 'row'}"),
+            f"{rows:,} rows",
             shown(duration),
+            f"{duration / times[1]:.1f}×",
             f"{duration / blank:.1f}×",
         )
 

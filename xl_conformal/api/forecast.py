@@ -91,7 +91,7 @@ def forecast_band(
     if _both_or_neither(spread=spread, past_spreads=past_spreads):
         scale, past_scale = _spreads(spread, "spread"), _spreads(past_spreads, "past_spreads")
         errors = errors / inputs.columns(past_forecasts=errors, past_spreads=past_scale)[1]
-    known = ~np.isnan(errors) if np.isnan(errors).any() else slice(None)
+    known = ~np.isnan(errors) if np.isnan(errors.min(initial=0)) else slice(None)
     members: list[Any] = [slice(None)]
     if _both_or_neither(group=group, past_groups=past_groups):
         labels: dict[str, int] = {}
@@ -104,7 +104,10 @@ def forecast_band(
     (below, above), shares = calibrate.reach(
         errors[known], members, mass, side, alpha, seed is not None
     )
-    band = Band(kind.bound(centre, (-below)[code] * scale), kind.bound(centre, above[code] * scale))
+    limits = np.stack([-below, above]).take(code, axis=1)
+    if spread is not None:
+        limits *= scale
+    band = Band(*kind.bound(centre, limits))
     if kind.name == "ape":
         # A lower bound past every actual leaves nothing, whatever the upper bound.
         band = Band(band.lower, np.where(band.lower == np.inf, -np.inf, band.upper))

@@ -16,6 +16,7 @@ from ..core.scores import SCORES, Score
 from ..errors import InputError
 
 PLAIN = {float, int, type(None)}
+FEW_LABELS = 1_000
 TRUTH = {True: 1.0, False: 0.0}
 BOUND_WORDS = {
     "lower": {"unbounded": -math.inf, "empty": math.inf},
@@ -225,12 +226,10 @@ def label_key(label: Any) -> str:
 def label_codes(values: Any, name: str, book: dict[str, int]) -> Ints:
     """Number each label, adding new ones to `book`."""
     labels: Iterable[Any]
-    array = np.asarray(values) if hasattr(values, "dtype") else np.empty(0)
-    if array.size and array.dtype.kind in "iu" and int(array.max()) - int(array.min()) < 10_000:
-        labels, positions = (
-            range(array.min(), int(array.max()) + 1),
-            array.astype(np.intp) - int(array.min()),
-        )
+    array: Any = np.asarray(values) if hasattr(values, "dtype") else np.empty(0)
+    if array.size and array.dtype.kind in "iu" and array.min() >= 0 and array.max() < FEW_LABELS:
+        # Small whole numbers can index their own table, which saves hashing each one.
+        labels, positions = range(int(array.max()) + 1), array
     else:
         flat, shape = _flattened(values, name)
         labels = seen = {label: position for position, label in enumerate(dict.fromkeys(flat))}
@@ -239,7 +238,7 @@ def label_codes(values: Any, name: str, book: dict[str, int]) -> Ints:
             if is_error_text(label):
                 raise InputError(f"{where(name, shape, flat.index(label))}: {not_a_number(label)}")
     codes = [book.setdefault(label_key(label), len(book)) for label in labels]
-    return np.array(codes, np.intp)[positions]
+    return np.array(codes, np.min_scalar_type(len(book))).take(positions)
 
 
 def is_error_text(value: Any) -> bool:

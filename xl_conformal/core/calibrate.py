@@ -12,7 +12,7 @@ SIDES = ("both", "upper", "lower", "tails")
 
 def members(groups: Ints, count: int) -> list[Ints]:
     # numpy sorts 16-bit keys by radix, several times faster than wider ones.
-    order = np.argsort(groups.astype(np.min_scalar_type(count)), kind="stable")
+    order = np.argsort(groups.astype(np.min_scalar_type(count), copy=False), kind="stable")
     return np.split(order, np.cumsum(np.bincount(groups, minlength=count))[:-1])
 
 

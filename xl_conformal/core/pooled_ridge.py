@@ -56,7 +56,10 @@ class PooledRidge:
     def learn(self, rows: Ints, x: Floats, y: Floats, weight: Floats) -> None:
         """`rows` must be in order of cell."""
         starts = np.flatnonzero(np.diff(self.cell[rows], prepend=-1))
-        outer = (x * weight[:, None])[:, :, None] * np.column_stack([x, y])[:, None, :]
+        weighted, both = (a.astype(x.dtype) for a in (x * weight[:, None], np.column_stack([x, y])))
+        outer = np.einsum("ri,rj->rij", weighted, both).reshape(
+            len(rows), self.levels[0].sums[0].size
+        )
         products, sizes = np.add.reduceat(outer, starts), np.diff(starts, append=len(rows))
         for level in self.levels:
             level.add(rows[starts], products, sizes)

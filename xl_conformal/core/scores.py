@@ -9,6 +9,10 @@ import numpy as np
 from .ranks import Flags, Floats
 
 
+def _one(forecast: Floats) -> float:
+    return 1.0
+
+
 @dataclass(frozen=True)
 class Score:
     """An error divided by a scale that is known when the forecast is made."""
@@ -22,17 +26,20 @@ class Score:
 
     def signed(self, forecast: Floats, actual: Floats) -> Floats:
         """Positive where the actual came in above the forecast; NaN where there is no score."""
-        return (actual - forecast) / np.where(self.usable(forecast), self.scale(forecast), np.nan)
+        if self.scale is _one:
+            return actual - forecast
+        scale = self.scale(forecast)
+        return (actual - forecast) / np.where(scale > 0, scale, np.nan)
 
     def bound(self, forecast: Floats, error: Any) -> Floats:
         """The actual that would have this signed error."""
-        return forecast + error * self.scale(forecast)
+        return forecast + (error if self.scale is _one else error * self.scale(forecast))
 
     def around(self, forecast: Floats, q: Any) -> Any:
         """`bound` at -q and at q. Fresh memory is most of the cost, so both share one block."""
         bounds = np.empty((2, *np.shape(forecast)))
         lower, upper = bounds[0, ...], bounds[1, ...]
-        reach = np.multiply(self.scale(forecast), q, out=upper) if self.needs else q
+        reach = q if self.scale is _one else np.multiply(self.scale(forecast), q, out=upper)
         return np.subtract(forecast, reach, out=lower), np.add(forecast, reach, out=upper)
 
 
@@ -55,7 +62,7 @@ SCORES = {
     score.name: score
     for score in (
         Score("relative", np.abs, "a forecast other than 0"),
-        Score("absolute", lambda forecast: 1.0),
+        Score("absolute", _one),
         ShareOfActual("ape", lambda forecast: forecast, "a forecast and an actual above 0"),
         Score("sqrt", lambda forecast: np.sqrt(np.abs(forecast)), "a forecast other than 0"),
     )

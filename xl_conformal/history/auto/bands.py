@@ -2,20 +2,21 @@
 
 import copy
 import math
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from ...core import bands
 from ...core.bands import Band
 from ...core.ranks import Flags, Floats, Ints, min_n
-from .. import dated
 from ..checked import History
 from ..feedback import Feedback
-from ..replay import Replay
+from ..replay import Replay, ranked
 from ..rules import Rules
 from . import candidates
-from .learning import learned
-from .recent import known_sums
+from .learning import BLOCK_ROWS, learned
+from .recent import Known, known_sums
 from .signals import signals
 
 # The rows over which a shape's record is taken, and how many of a series' own match the pool's.
@@ -38,88 +39,90 @@ def _floors(history: History, known: Flags, rules: Rules) -> tuple[Floats, Ints]
     return np.fmax(floor, rules.floors(history)), np.select([to_date, zero], [2, 1], 0)
 
 
+def _losses(rivals: Band, actual: Floats, floor: Floats, unit: Floats, alpha: float) -> Floats:
+    """Interval scores, in widths of the middling band, and capped so that no one row decides."""
+    offered = ~np.isnan(rivals.lower)
+    middling = np.maximum(offered.sum(axis=1, keepdims=True), 1) // 2
+
+    def filled(bound: Floats) -> tuple[Floats, Floats]:
+        """A shape with no band is scored as the middling one, so it neither gains nor loses."""
+        bound = np.where(bound < floor[:, None], floor[:, None], bound)
+        middle = np.take_along_axis(np.sort(bound, axis=1), middling, 1)
+        return np.where(offered, bound, middle), middle
+
+    (lower, low), (upper, high) = filled(rivals.lower), filled(rivals.upper)
+    loss = bands.interval_score(actual[:, None], Band(lower, upper), alpha)
+    return np.minimum(loss / np.maximum(high - low, unit[:, None] / 10), 5 / alpha)
+
+
 def _weights(
     history: History, known: Flags, rivals: Band, floor: Floats, unit: Floats, alpha: float
 ) -> Floats:
     """Favour the shapes with the best interval score, the more so the longer the record."""
     offered = ~np.isnan(rivals.lower)
-    any_offered = offered.any(axis=1)
-
-    def filled(bound: Floats) -> tuple[Floats, Floats]:
-        """A shape with no band is scored as the middling one, so it neither gains nor loses."""
-        bound = np.fmax(bound, np.where(offered, floor[:, None], np.nan))
-        middle = np.take_along_axis(
-            np.sort(bound, axis=1),
-            offered.sum(axis=1, keepdims=True) // 2 - ~any_offered[:, None],
-            1,
-        )
-        return np.where(offered, bound, middle), middle
-
-    (lower, low), (upper, high) = filled(rivals.lower), filled(rivals.upper)
-    loss = bands.interval_score(history.actual[:, None], Band(lower, upper), alpha)
-    loss = np.minimum(loss / np.maximum(high - low, unit[:, None] / 10), 5 / alpha)
-    judged = known & any_offered
+    blocks = [slice(start, start + BLOCK_ROWS) for start in range(0, history.size, BLOCK_ROWS)]
+    loss = np.empty(offered.shape)
+    for rows in blocks:
+        part = Band(rivals.lower[rows], rivals.upper[rows])
+        loss[rows] = _losses(part, history.actual[rows], floor[rows], unit[rows], alpha)
+    judged = known & offered.any(axis=1)
     pool, pooled = known_sums(history, loss, judged, history.closes, history.group, POOL_ROWS)
     own, owned = known_sums(history, loss, judged, history.closes, history.series, SERIES_ROWS)
-    record = own + POOL_WEIGHT * (pool + 1) / (pooled + 1)
-    behind = record / record.min(axis=1, keepdims=True) - 1
-    evidence = np.sqrt(owned + np.minimum(pooled, POOL_WEIGHT))
-    weights = np.exp(-np.minimum(SHARPNESS * evidence * behind, 500)) * offered
-    return weights / np.where(any_offered, weights.sum(axis=1), np.nan)[:, None]
+    weights = np.empty(offered.shape)
+    for rows in blocks:
+        record = own[rows] + POOL_WEIGHT * (pool[rows] + 1) / (pooled[rows] + 1)
+        behind = record / record.min(axis=1, keepdims=True) - 1
+        evidence = np.sqrt(owned[rows] + np.minimum(pooled[rows], POOL_WEIGHT))
+        favour = np.exp(-np.minimum(SHARPNESS * evidence * behind, 500)) * offered[rows]
+        total = favour.sum(axis=1, keepdims=True)
+        weights[rows] = favour / np.where(total > 0, total, np.nan)
+    return weights
 
 
-def _stretches(history: History, known: Flags, needed: Floats, alpha: float) -> tuple[Floats, Ints]:
+def _stretches(history: History, known: Known, needed: Floats, alpha: float) -> tuple[Floats, Ints]:
     """Quantile tracking (Angelopoulos, Candès and Tibshirani, 2023), on the log of the width."""
     least = math.log(LEAST_STRETCH)
 
     def step(log: float, share: float, closings: float) -> float:
-        return max(least, log + STEP * min(closings, MOST_CLOSINGS) * (share - alpha))
+        log += STEP * (closings if closings < MOST_CLOSINGS else MOST_CLOSINGS) * (share - alpha)
+        return log if log > least else least
 
     feedback = Feedback(history, 0.0, step)
     logs, n = np.zeros(history.size), np.zeros(history.size, np.intp)
-    for at in dated.checkpoints(history, known, history.group):
-        n[at.rows], wanted = at.n, needed[at.rows].tolist()
-        counted = known[at.rows] & (at.n >= min_n(alpha))
-        logs[at.rows] = feedback.states(at, counted, lambda i, log, w=wanted: w[i] > math.exp(log))  # type: ignore[misc]
+    needed_logs = np.log(np.maximum(needed, LEAST_STRETCH / 2))
+    for at in known.by_group:
+        n[at.rows] = at.n
+        counted = known.rows[at.rows] & (at.n >= min_n(alpha))
+        logs[at.rows] = feedback.states(at, counted, _short_of(needed_logs[at.rows].tolist()))
     return np.exp(logs), n
 
 
+def _short_of(needed: list[float]) -> Callable[[int, float], bool]:
+    return lambda i, log: log < needed[i]
+
+
 def auto(history: History, rules: Rules) -> Replay:
-    alpha = rules.alpha
-    known = history.eligible(rules.since) & ~np.isnan(history.forecast)
-    if not known.any():
-        unbounded = np.full(history.size, np.inf)
-        return Replay(
-            Band(history.forecast - unbounded, history.forecast + unbounded),
-            np.zeros(history.size, np.intp),
-            np.full(history.size, alpha),
-            unbounded,
-        )
+    alpha, levels = rules.alpha, np.full(history.size, rules.alpha)
+    closed = history.eligible(rules.since) & ~np.isnan(history.forecast)
+    if not closed.any():
+        return ranked(history, replace(rules, method="split", score="absolute"))
     # A forecast made on its closing day is taken as made just before, so it never sees its actual.
     history = copy.copy(history)
     history.as_of = np.fmin(history.as_of, history.closes - 1e-6)
+    known = Known(history, closed)
     seen = signals(history, known)
-    shapes = candidates.shapes(history, seen, *learned(history, known, seen))
-    unit = seen.unit
+    shapes, unit = candidates.shapes(history, seen, *learned(history, closed, seen)), seen.unit
     del seen
     rivals = candidates.bands(history, known, shapes, alpha)
-    floor, floor_kind = _floors(history, known, rules)
-    weights = _weights(history, known, rivals, floor, unit, alpha)
-    lower, upper = ((weights * np.nan_to_num(bound)).sum(axis=1) for bound in rivals)
+    floor, floor_kind = _floors(history, closed, rules)
+    weights = _weights(history, closed, rivals, floor, unit, alpha)
+    lower, upper = (np.where(weights == 0, 0, weights * bound).sum(axis=1) for bound in rivals)
     middle, half = (lower + upper) / 2, np.maximum((upper - lower) / 2, unit * 1e-6)
     stretch, n = _stretches(history, known, np.abs(history.actual - middle) / half, alpha)
     banded = n >= min_n(alpha)
-    middle, half = (
-        np.where(banded, middle, history.forecast),
-        np.where(banded, half * stretch, np.inf),
-    )
-    words = np.array(
-        [
-            [f"; leans most on {shape.words}{floored}" for floored in FLOOR_WORDS]
-            for shape in shapes
-        ],
-        object,
-    )
-    chosen = words[np.nan_to_num(weights).argmax(axis=1), floor_kind]
+    middle = np.where(banded, middle, history.forecast)
+    half = np.where(banded, half * stretch, np.inf)
+    words = [f"; leans most on {shape.words}{end}" for shape in shapes for end in FLOOR_WORDS]
+    chosen = np.array(words, object)[weights.argmax(axis=1) * len(FLOOR_WORDS) + floor_kind]
     band = bands.floored(Band(middle - half, middle + half), floor)
-    return Replay(band, n, np.full(history.size, alpha), half, shape=chosen)
+    return Replay(band, n, levels, half, shape=chosen)

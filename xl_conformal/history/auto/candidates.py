@@ -1,15 +1,19 @@
 """Rival shapes for a band. Each is a conformal band in its own right."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...core.bands import Band
 from ...core.order_stats import SliceRanks
-from ...core.ranks import Flags, Floats, min_n, rank
+from ...core.ranks import Floats, min_n, rank
 from .. import dated
 from ..checked import History
+from .recent import Known
 from .signals import Signals
+
+SHORT_LIST = 2_000
 
 
 class Shape(NamedTuple):
@@ -44,29 +48,34 @@ def shapes(history: History, signals: Signals, centre: Floats, scale: Floats) ->
     ]
 
 
-def bands(history: History, known: Flags, rivals: list[Shape], alpha: float) -> Band:
+def bands(history: History, known: Known, rivals: list[Shape], alpha: float) -> Band:
     """A column for each shape, with NaN where it has no finite band."""
     errors = [(history.actual - shape.centre) / shape.scale for shape in rivals]
     lower, upper = np.full((2, len(rivals), history.size), np.nan)
-    sharing: dict[tuple[bool, bytes], list[int]] = {}
-    for i, shape in enumerate(rivals):
-        sharing.setdefault((shape.own, (known & ~np.isnan(errors[i])).tobytes()), []).append(i)
-    for (own, scorable), members in sharing.items():
+    complete = [not np.isnan(values[known.rows]).any() for values in errors]
+    walks: list[tuple[Iterable[dated.Checkpoint], bool, list[int]]] = [
+        (walk, own, [i for i, shape in enumerate(rivals) if shape.own == own and complete[i]])
+        for walk, own in ((known.by_group, False), (known.by_series, True))
+    ]
+    # Only some rows may have a published band.
+    for i in np.flatnonzero(np.logical_not(complete)).tolist():
+        if (scorable := known.rows & ~np.isnan(errors[i])).any():
+            walks.append((dated.checkpoints(history, scorable, history.group), False, [i]))
+    for walk, own, members in walks:
         level = alpha / 2 if own else alpha
-        for at in dated.checkpoints(
-            history, np.frombuffer(scorable, bool), history.series if own else history.group
-        ):
-            if at.n.max() < min_n(level):
-                continue
-            # The shapes' errors lie end to end, so that one pass ranks them all.
-            pool = np.concatenate([errors[i][at.donors] for i in members])
-            offsets = len(at.donors) * np.arange(len(members))[:, None]
-            windows = np.array([[max(rivals[i].window, 2 * min_n(level))] for i in members])
-            start, stop = np.maximum(at.start, at.stop - windows) + offsets, at.stop + offsets
-            k, ranks = rank(stop - start, level), SliceRanks(pool if own else np.abs(pool))
-            cells = np.ix_(np.array(members), at.rows)
-            upper[cells] = reach = ranks.kth(start, stop, k)
-            lower[cells] = ranks.kth(start, stop, stop - start + 1 - k) if own else -reach
+        for at in (at for at in walk if at.n.max() >= min_n(level)):
+            # Short lists are ranked end to end in one pass; long ones go faster apart.
+            for batch in np.array_split(
+                members, min(len(members), 1 + len(at.donors) // SHORT_LIST)
+            ):
+                pool = np.concatenate([errors[i][at.donors] for i in batch])
+                offsets = len(at.donors) * np.arange(len(batch))[:, None]
+                windows = np.array([[max(rivals[i].window, 2 * min_n(level))] for i in batch])
+                start, stop = np.maximum(at.start, at.stop - windows) + offsets, at.stop + offsets
+                k, ranks = rank(stop - start, level), SliceRanks(pool if own else np.abs(pool))
+                cells = np.ix_(batch, at.rows)
+                upper[cells] = reach = ranks.kth(start, stop, k)
+                lower[cells] = ranks.kth(start, stop, stop - start + 1 - k) if own else -reach
     for bound in (lower, upper):
         for reach, shape in zip(bound, rivals, strict=True):
             reach[:] = shape.centre + shape.scale * np.where(np.isinf(reach), np.nan, reach)

@@ -12,7 +12,8 @@ GROWTH = 1.1
 # How many editions it takes to move a fit: for all rows, a lead time, a series, and both.
 CENTRE_PULLS, WIDTH_PULLS = (50, 100, 100, 50), (60, 200, 200, 200)
 WORST_SURPRISE = 4
-BLOCK_ROWS = 20_000
+# Few enough rows that their products stay in the processor's cache.
+BLOCK_ROWS = 4_000
 
 
 def _refit_dates(closes: Floats) -> Floats:
@@ -27,7 +28,7 @@ def _refit_dates(closes: Floats) -> Floats:
 
 def learned(history: History, known: Flags, signals: Signals) -> tuple[Floats, Floats]:
     """Each row's centre and scale, from fits to the editions that had closed by its day."""
-    error = (history.actual - history.forecast) / signals.unit
+    error = np.clip((history.actual - history.forecast) / signals.unit, -1e9, 1e9)
     lead = np.floor(2 * np.log2(np.maximum(history.days, 0) + 1)).astype(np.intp)
     centres = PooledRidge(history.series, lead, signals.of_centre.shape[1], CENTRE_PULLS)
     widths = PooledRidge(history.series, lead, signals.of_width.shape[1], WIDTH_PULLS)

@@ -4,7 +4,20 @@ import numpy as np
 import pandas as pd
 
 from ...core.ranks import Flags, Floats, Ints
+from .. import dated
 from ..checked import History
+
+
+class Known:
+    """The rows that can be learned from, and the dated rule's walks over them, made once."""
+
+    def __init__(self, history: History, rows: Flags) -> None:
+        self.rows = rows
+        self.by_group = list(dated.checkpoints(history, rows, history.group))
+        everyone = np.zeros_like(history.group)
+        grouped = history.group.any()
+        self.pooled = list(dated.checkpoints(history, rows, everyone)) if grouped else self.by_group
+        self.by_series = list(dated.checkpoints(history, rows, history.series))
 
 
 def faded(latest: Floats, *half_lives: float) -> tuple[Floats, Floats]:
@@ -30,8 +43,8 @@ def known_sums(
     stop = np.searchsorted(keys, base + np.searchsorted(dates, history.as_of, "right"))
     first = np.maximum(start, stop - window)
     # Each group is summed alone, so that not even rounding carries one's future into another.
-    running = pd.DataFrame(values[used]).groupby(groups[used]).cumsum().to_numpy()
-    running = np.vstack([running, np.zeros(running.shape[1])])
-    sums = running[np.where(stop > start, stop - 1, -1)]
-    sums -= running[np.where(first > start, first - 1, -1)]
+    running = np.zeros((len(used) + 1, values.shape[1]))
+    running[:-1] = pd.DataFrame(values[used], copy=False).groupby(groups[used]).cumsum()
+    sums = running.take(np.where(stop > start, stop - 1, -1), axis=0)
+    sums -= running.take(np.where(first > start, first - 1, -1), axis=0)
     return sums, (stop - first)[:, None].astype(float)

@@ -1,13 +1,14 @@
 """What was known on each row's day that might say where its actual will fall, and how surely."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ...core.ranks import Flags, Floats
+from ...core.ranks import Floats
 from .. import dated
 from ..checked import History
-from .recent import faded, known_sums
+from .recent import Known, faded, known_sums
 
 EDITIONS, ROWS = 32, 16
 YEAR, FORTNIGHT = 364, 14
@@ -27,11 +28,11 @@ class Signals:
     of_width: Floats
 
 
-def _usual_error(history: History, known: Flags, size: Floats) -> Floats:
+def _usual_error(history: History, known: Known, size: Floats) -> Floats:
     """The error that a forecast of this size has had at this checkpoint, in any series."""
     share = np.minimum(np.abs(history.actual - history.forecast) / size, 2)
     usual = np.ones(history.size)
-    for at in dated.checkpoints(history, known, np.zeros(history.size, np.intp)):
+    for at in known.pooled:
         if len(at.donors):
             running = np.cumsum(share[at.donors]) / np.arange(1, len(at.donors) + 1)
             # The first editions get no band. Once closed, they are measured against one another.
@@ -72,12 +73,12 @@ def _year_before(history: History, at: dated.Checkpoint, values: Floats) -> Floa
     return np.where(gaps.min(axis=0) <= FORTNIGHT, values[at.donors[nearest]], np.nan)
 
 
-def signals(history: History, known: Flags) -> Signals:
+def signals(history: History, known: Known) -> Signals:
     forecast, error = history.forecast, history.actual - history.forecast
     # The series' own past at this checkpoint, from its last edition alone to a long memory.
     bias, level, spread, mass = (np.full((count, history.size), np.nan) for count in (2, 3, 4, 4))
     pace, last_year, same_weekday, typical = np.full((4, history.size), np.nan)
-    for at in dated.checkpoints(history, known, history.series):
+    for at in known.by_series:
         errors, actuals = at.latest(error, EDITIONS), at.latest(history.actual, EDITIONS)
         bias[:, at.rows] = faded(errors, 0.2, 12)[0]
         level[:, at.rows] = faded(actuals, 0.2, 2, 12)[0]
@@ -86,7 +87,7 @@ def signals(history: History, known: Flags) -> Signals:
         pace[at.rows] = history.to_date[at.rows] - faded(at.latest(history.to_date, 8), 4)[0][0]
         last_year[at.rows] = _year_before(history, at, error)
     weekday = np.nan_to_num(history.closes).astype(np.intp) % 7
-    for at in dated.checkpoints(history, known, history.series * 7 + weekday):
+    for at in dated.checkpoints(history, known.rows, history.series * 7 + weekday):
         same_weekday[at.rows] = faded(at.latest(error, 16), 8)[0][0]
 
     typical = np.where(np.isnan(typical), _so_far(history, np.abs(forecast), history.size), typical)
@@ -110,9 +111,16 @@ def signals(history: History, known: Flags) -> Signals:
         (upper - lower) / 3,
     ]
     sizes.append(unit * forecast / np.where(typical > 0, typical, np.nan))
-    of_centre = np.nan_to_num(np.column_stack(offsets) / unit[:, None]).clip(-FURTHEST, FURTHEST)
-    ratios = np.abs(np.column_stack(sizes)) / unit[:, None]
-    of_width = np.nan_to_num(np.log(np.minimum(0.2 + 0.8 * ratios, 30)))
-    return Signals(
-        size, unit, of_centre, np.column_stack([np.ones(history.size), 1 / (1 + mass[2]), of_width])
-    )
+    of_centre = _in_units(offsets, unit).clip(-FURTHEST, FURTHEST)
+    ratios = np.abs(_in_units(sizes, unit))
+    of_width = np.log(np.minimum(0.2 + 0.8 * ratios, 30))
+    newness = (1 / (1 + mass[2])).astype(np.float32)
+    of_width = np.vstack([np.ones_like(newness), newness, of_width])
+    for values in (of_centre, of_width):
+        values[np.isnan(values)] = 0
+    return Signals(size, unit, of_centre.T.copy(), of_width.T.copy())
+
+
+def _in_units(values: list[Floats], unit: Floats) -> Any:
+    """Single precision is ample for a signal, and halves the memory and time of the fits."""
+    return np.stack([np.clip(value / unit, -1e6, 1e6).astype(np.float32) for value in values])
