@@ -1,4 +1,4 @@
-"""One table of cases for every route. Expected values are worked out by hand.
+"""One table of cases for every route. Expected values follow from the definitions.
 
 A list is a column of cells, None an empty cell, and Error an error cell.
 """

@@ -54,7 +54,7 @@ def test_misses_that_exhaust_the_level(gamma, misses):
     assert len(levels) - 1 == misses
 
 
-def test_the_bound_by_hand():
+def test_the_bounds_values():
     assert [round(aci_bound(rounds), 3) for rounds in (20, 168, 1_200)] == [0.95, 0.113, 0.016]
     with pytest.raises(InputError, match="never adapts"):
         aci_bound(10, gamma=0)

@@ -14,7 +14,7 @@ from books import parts
 from portfolios import messy
 
 from xl_conformal import aci_run, pacing_bands
-from xl_conformal import cli as command_line
+from xl_conformal import arguments as command_line
 from xl_conformal.core.scores import SCORES
 from xl_conformal.sheet.lambdas import BODIES
 
@@ -28,7 +28,8 @@ def test_new_prints_the_verdict_and_never_overwrites_unasked(cli, tmp_path):
         2,
         "mine",
     ) and "--force" in run.err
-    assert cli("new", "book.xlsx", "--force", "--template", "split").status == 0
+    run = cli("new", "book.xlsx", "--force", "--template", "split", "--floor", "zero")
+    assert run.status == 0 and run.err == "Note: The split template does not use --floor.\n"
 
 
 @pytest.mark.parametrize(

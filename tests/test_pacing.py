@@ -235,7 +235,7 @@ def test_the_report_equals_plain_pandas():
             assert line.tolist()[:7] == pytest.approx(expected, nan_ok=True)
 
 
-def test_the_textbook_band_and_a_quoted_band_by_hand():
+def test_the_textbook_band_and_a_quoted_band_from_their_definitions():
     report = coverage_report(
         yearly(forecast=[100] * 3, actual=[90, 120, 105]), 0.2, by="all", plus_minus=0.1
     ).set_index("band")

@@ -203,6 +203,12 @@ def test_a_workbook_of_format_1_refreshes_whole(tmp_path):
     assert libreoffice.disagreements(path) == []
 
 
+def test_a_split_workbook_of_format_1_refreshes_whole(tmp_path):
+    path = shutil.copy(ROOT / "tests" / "formats" / "split_1.xlsx", tmp_path)
+    refresh(edited(path, lambda book: book["Past editions"].append(["Worst", 100, 150])))
+    assert "between 6,200 and 18,600, from 10" in saved(path, "headline")
+
+
 def test_a_newer_format_is_refused(book):
     contents = parts(book)
     contents["xl/workbook.xml"] = contents["xl/workbook.xml"].replace(b"pacing 1", b"pacing 99")

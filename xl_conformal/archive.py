@@ -15,6 +15,7 @@ from . import limits
 from .errors import InputError
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+TWO_LETTER_COLUMNS = 702
 
 
 def read_file(path: Path) -> bytes:
@@ -58,19 +59,16 @@ def require_modest_sheet(xml: bytes) -> None:
     last_value = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"))
     last_row = re.search(rb'\br="(\d+)"', xml[xml.rfind(b"<row ", 0, last_value) :][:300])
     rows = int(last_row[1]) if last_row else 0
-    if rows * 16_384 > limits.SHEET_CELLS:
-        far = (
-            set(re.findall(rb' r="([A-Z]{2,3})\d[^>/]*>', xml))
-            if rows > 28_000
-            else set(re.findall(rb' r="([A-Z]{3})\d[^>/]*>', xml))
-        )
-        width = max((sum((c - 64) * 26**i for i, c in enumerate(n[::-1])) for n in far), default=0)
-        limits.require(
-            rows * width,
-            limits.SHEET_CELLS,
-            "cells in a sheet's used range",
-            "Delete stray cells far below or beside the data.",
-        )
+    # Looking only for columns far enough to the right to matter keeps this quick.
+    letters = b"{3}" if rows * TWO_LETTER_COLUMNS <= limits.SHEET_CELLS else b"{2,3}"
+    far = set(re.findall(rb' r="([A-Z]' + letters + rb")\d[^>/]*>", xml))
+    width = max((column_number(column.decode()) for column in far), default=0)
+    remedy = "Delete stray cells far below or beside the data."
+    limits.require(rows * width, limits.SHEET_CELLS, "cells in a sheet's used range", remedy)
+
+
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def write_atomically(path: Path, data: bytes) -> None:

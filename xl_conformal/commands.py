@@ -8,12 +8,20 @@ from typing import TYPE_CHECKING
 
 from . import wording
 from .archive import write_atomically
+from .arguments import parser
 from .errors import InputError
 
 if TYPE_CHECKING:
     from .history.table import Hints
     from .workbooks.batch import Outcome
     from .workbooks.create import Made
+
+_PACING_ONLY = ("gamma", "plus_minus", "floor", "method")
+UNUSED_OPTIONS = {
+    "pacing": (),
+    "split": _PACING_ONLY,
+    "lab": (*_PACING_ONLY, "alpha", "score", "since"),
+}
 
 
 def _hints(args: Namespace) -> "Hints":
@@ -63,6 +71,9 @@ def new(args: Namespace) -> int:
     )
     request = create.Request(args.source, _hints(args), chosen, args.method == "auto", args.lambdas)
     _save(args.out, create.TEMPLATES[args.template](request))
+    usual = parser().parse_args(["new", str(args.out)])
+    unused = (o for o in UNUSED_OPTIONS[args.template] if getattr(args, o) != getattr(usual, o))
+    _tell([f"The {args.template} template does not use --{o.replace('_', '-')}." for o in unused])
     if args.lambdas:
         print(
             "Its Self-check sheet tests the LAMBDAs. To copy them elsewhere, run: xl-conformal "

@@ -26,6 +26,8 @@ BLANKS = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "–", "—", "tbd
 Reading = dict[str, float]
 ANY = "any"
 
+# Most cells are like this, and cannot be read two ways, as 1.234 can.
+_PLAIN_NUMBER = re.compile(r"-?[0-9]{1,20}(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{others}]\d{{2,3}})*[{others}]\d{{3}}|\d+)"
@@ -60,12 +62,12 @@ def _tidied(text: str) -> str:
 
 
 def read_number(value: Any) -> Reading:
+    if isinstance(value, str) and _PLAIN_NUMBER.fullmatch(value):
+        return {"." if "." in value else ANY: float(value)}
     if isinstance(value, Real | Decimal) and not isinstance(value, bool):
         return {} if math.isinf(value) else {ANY: float(value)}
     if not isinstance(value, str):
         return {ANY: math.nan} if is_blank(value) else {}
-    if value.isascii() and value.isdigit() and len(value) < 300:
-        return {ANY: float(value)}
     text = re.sub(r" ?[$€£¥] ?", "", _tidied(value))
     if text in BLANKS:
         return {ANY: math.nan}

@@ -1,6 +1,6 @@
 """A worked example of every function, for the reference and the self-check sheet.
 
-Each expected value is worked out by hand, or is plain from the data. None is our own output.
+Each expected value follows from the arithmetic in its `why`. None is our own output.
 """
 
 from typing import Any, NamedTuple

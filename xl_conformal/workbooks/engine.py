@@ -8,12 +8,13 @@ from typing import Any
 
 import formualizer
 
+from ..archive import column_number
 from ..sheet import cells
 from ..sheet.catalogue import FUNCTIONS, Function
 from .addresses import Area, Place, quoted
 from .engine_dialect import ITEM_BY_ITEM, OUR_CALL, for_engine
 from .engine_names import spellings
-from .patch import CellError, Formula, Package, attribute, column_number
+from .patch import CellError, Formula, Package, attribute
 
 ERRORS = {
     "Div": "#DIV/0!",

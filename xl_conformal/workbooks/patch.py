@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
-from ..archive import open_archive, require_modest_sheet
+from ..archive import column_number, open_archive, require_modest_sheet
 from ..errors import InputError
 
 _CELL = re.compile(r'(<c [^>]*?(?<= )r="([A-Z]+)(\d+)"[^>]*+(?:(?<=/)>|>.*?</c>))', re.S)
@@ -47,10 +47,6 @@ class Formula(NamedTuple):
 def attribute(tag: str, name: str) -> str:
     found = re.search(rf'\s{name}="([^"]*)"', tag.partition(">")[0])
     return html.unescape(found[1]) if found else ""
-
-
-def column_number(letters: str) -> int:
-    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _ending(value: Any, formula: str) -> str:

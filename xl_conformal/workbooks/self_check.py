@@ -19,8 +19,8 @@ def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
     style.title(
         sheet,
         f"Self-check: {route}",
-        "Each line calls a function and compares one cell of its result with a value worked out by "
-        "hand. Press Ctrl+Alt+F9 to run them all.",
+        "Each line calls a function and compares one cell of its result with the expected "
+        "value. Press Ctrl+Alt+F9 to run them all.",
         "F",
         18,
     )

@@ -11,11 +11,12 @@ from typing import Any
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
+from ..archive import column_number
 from ..errors import InputError
 from ..history.columns import squeezed
 from . import style
 from .addresses import REBUILD, Area, named_area
-from .patch import Formula, Package, column_number
+from .patch import Formula, Package
 from .recalc import same
 
 # Stands for the number format that suits the size of the user's figures.

@@ -1,0 +1,181 @@
+"""The command line's arguments and help."""
+
+import argparse
+from pathlib import Path
+
+SCORES = ["relative", "absolute", "ape", "sqrt"]
+
+
+def _share(text: str) -> float:
+    try:
+        return float(text.removesuffix("%").replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise argparse.ArgumentTypeError(
+            f'found "{text}"; give a number such as 0.1 or 10%'
+        ) from None
+
+
+def _mapping(text: str) -> tuple[str, str]:
+    name, equals, heading = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f'found "{text}"; write it like "actual=Final count"')
+    return name.strip().lower(), heading.strip()
+
+
+def _add_band_options(parser: argparse.ArgumentParser, scores: list[str]) -> None:
+    add = parser.add_argument
+    add(
+        "--alpha",
+        type=_share,
+        default=0.1,
+        metavar="A",
+        help="the miss rate; 0.1 is a 90%% band (default 0.1)",
+    )
+    add(
+        "--score",
+        type=str.lower,
+        choices=scores,
+        default="relative",
+        help="the kind of error that is ranked (default relative)",
+    )
+    add(
+        "--floor",
+        type=str.lower,
+        choices=["none", "zero", "to_date"],
+        default="none",
+        help="the least that a bound may be (default none)",
+    )
+    add("--since", metavar="DATE", help="ignore editions that closed before this date")
+    add("--force", action="store_true", help="overwrite the output file")
+
+
+def _add_reading_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("reading the history").add_argument
+    add(
+        "--column",
+        type=_mapping,
+        action="append",
+        default=[],
+        metavar="NAME=HEADER",
+        help='say which header is which, as in "actual=Final count"; repeatable',
+    )
+    add("--dates", choices=["dmy", "mdy"], help="the order in dates such as 03/04/2026")
+    add(
+        "--decimal",
+        choices=[".", ","],
+        metavar="MARK",
+        help='the decimal mark, "." or ",", in numbers such as 1.234',
+    )
+    add("--sheet", metavar="NAME", help="the sheet that holds the history")
+
+
+def parser() -> argparse.ArgumentParser:
+    main = argparse.ArgumentParser(
+        "xl-conformal", description="Put an honest range on a forecast: conformal bands for Excel."
+    )
+    command = main.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
+
+    def subcommand(name: str, summary: str, epilog: str | None = None) -> argparse.ArgumentParser:
+        return command(
+            name, help=summary, description=f"{summary[0].upper()}{summary[1:]}.", epilog=epilog
+        )
+
+    new = subcommand("new", "make a workbook, from your history or a synthetic sample")
+    new.add_argument("out", type=Path, metavar="OUT.xlsx")
+    new.add_argument(
+        "--from", dest="source", type=Path, metavar="FILE", help="a history in CSV, TSV or xlsx"
+    )
+    new.add_argument(
+        "--template",
+        choices=["pacing", "split", "lab"],
+        default="pacing",
+        help="pacing: a whole history (default); split: one forecast; lab: experiments on coverage",
+    )
+    _add_band_options(new, SCORES)
+    new.add_argument(
+        "--gamma",
+        type=_share,
+        default=0.05,
+        metavar="G",
+        help="the step of the audit's level (default 0.05)",
+    )
+    new.add_argument(
+        "--plus-minus",
+        type=_share,
+        default=0.08,
+        metavar="P",
+        help="the band quoted where rows have no published bounds (default 8%%)",
+    )
+    new.add_argument(
+        "--method",
+        choices=["split", "auto"],
+        default="split",
+        help="auto adds its bands, as values, beside the formula bands",
+    )
+    new.add_argument(
+        "--lambdas",
+        action="store_true",
+        help="store the five basic functions as LAMBDAs, for Excel 365 and 2024",
+    )
+    _add_reading_options(new)
+
+    bands = subcommand(
+        "bands", "give every row of a history the band that it could have had on the day"
+    )
+    bands.add_argument("source", type=Path, metavar="FILE", help="a history in CSV, TSV or xlsx")
+    bands.add_argument(
+        "-o",
+        "--out",
+        type=Path,
+        help="a .csv or .xlsx file to write (default: CSV on standard output)",
+    )
+    bands.add_argument(
+        "--method",
+        type=str.lower,
+        choices=["split", "aci", "auto"],
+        default="split",
+        help="split ranks past errors (default); aci adapts the level; auto learns the shape too",
+    )
+    _add_band_options(bands, [*SCORES, "cqr"])
+    bands.add_argument(
+        "--gamma",
+        type=_share,
+        default=0.01,
+        metavar="G",
+        help="the step of aci's level (default 0.01)",
+    )
+    bands.add_argument(
+        "--whole-path", action="store_true", help="hold at all of an edition's checkpoints at once"
+    )
+    _add_reading_options(bands)
+
+    refresh = subcommand(
+        "refresh",
+        "bring workbooks up to date, without Excel",
+        "Exit status: 0 if all is well, 1 if --check found something stale, 2 if a workbook was "
+        "skipped.",
+    )
+    refresh.add_argument(
+        "books", type=Path, nargs="+", metavar="BOOK", help="a workbook, or a folder of them"
+    )
+    refresh.add_argument(
+        "--append", type=Path, metavar="FILE", help="new forecasts, and actuals that have arrived"
+    )
+    refresh.add_argument(
+        "--check", action="store_true", help="report what is stale, and write nothing"
+    )
+    _add_reading_options(refresh)
+
+    addin = subcommand(
+        "addin", "make a macro workbook for the worksheet functions in Excel for Windows"
+    )
+    addin.add_argument("folder", type=Path, metavar="FOLDER")
+    addin.add_argument(
+        "--check",
+        action="store_true",
+        help="say what is missing from the set-up, and write nothing",
+    )
+    addin.add_argument("--force", action="store_true", help="overwrite the workbook")
+
+    subcommand("lambdas", "print the LAMBDAs, for pasting into Name Manager")
+    return main
