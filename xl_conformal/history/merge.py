@@ -51,10 +51,15 @@ def _with_series(old: Entries, new: Entries) -> pd.DataFrame:
     return rows
 
 
+def joined(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """pandas 2 warns when either is empty."""
+    return pd.concat([old, new]) if len(old) and len(new) else old if len(old) else new
+
+
 def merge(old: Entries, new: Entries) -> Merge:
     """Raises if the new rows contradict the old, listing the first few conflicts."""
     arriving = _with_series(old, new)
-    both = Entries(pd.concat([old.rows.astype(dict.fromkeys(TEXT, object)), arriving]), old.origin)
+    both = Entries(joined(old.rows.astype(dict.fromkeys(TEXT, object)), arriving), old.origin)
     codes = both.edition_codes()
     old_codes, new_codes = codes[: len(old.rows)], codes[len(old.rows) :]
     touched = np.isin(old_codes, new_codes)

@@ -13,7 +13,7 @@ from ...errors import InputError
 from ...history import entries
 from ...history.entries import TEXT, Entries
 from ...history.files import naming
-from ...history.merge import merge
+from ...history.merge import joined, merge
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
 from ..addresses import Place
@@ -114,7 +114,7 @@ class Rows:
             [f"new {new.origin.row(label)}" for label in merged.added.index]
         )
         require_size(len(frame) + len(added))
-        self.entries.rows = pd.concat([frame, added]) if len(frame) else added
+        self.entries.rows = joined(frame, added)
         if new.closes_on_last_count:
             # The new rows may show that an older edition's event has passed.
             finals = entries.last_counts(self.entries)
