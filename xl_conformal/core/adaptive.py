@@ -40,12 +40,12 @@ def run(
 ) -> AciRun:
     known = ~np.isnan(scores)
     pool = SliceRanks(np.concatenate([calibration, scores[known]]) if grow else calibration)
-    stop = len(calibration) + (np.cumsum(known) - known) * grow
+    rounds = np.cumsum(known) - known
+    stop = len(calibration) + rounds * grow
     first = np.maximum(stop - window, 0) if window else np.zeros_like(stop)
     n = stop - first
     # A round misses when k scores lie below it, so no quantile is needed until the end.
     below = pool.count_below(first[known], stop[known], scores[known])
-    rounds = np.cumsum(known) - known
     missed = np.full(len(scores), np.nan)
     missed[known] = _misses(n[known], below, alpha, gamma, start)
     used = level_after(start, rounds, np.nancumsum(missed) - (missed == 1), alpha, gamma)

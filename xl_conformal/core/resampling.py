@@ -70,7 +70,8 @@ def enbpi(forecast: Floats, residuals: Floats, actuals: Floats, alpha: float, ga
     window, ordered = deque(residuals.tolist()), np.sort(residuals)
     offsets = np.empty((len(forecast), 2))
     done = misses = 0
-    for rounds, row in enumerate(np.flatnonzero(~np.isnan(actuals + forecast)).tolist()):
+    known = np.flatnonzero(~np.isnan(actuals + forecast)).tolist()
+    for rounds, row in enumerate(known):
         offsets[done : row + 1] = _narrowest(
             ordered, level_after(alpha, rounds, misses, alpha, gamma)
         )
@@ -79,8 +80,7 @@ def enbpi(forecast: Floats, residuals: Floats, actuals: Floats, alpha: float, ga
             misses += bool(side_missed(actuals[row], Band(*(forecast[row] + offsets[row]))))
         window.append(actuals[row] - forecast[row])
         _replace(ordered, window.popleft(), window[-1])
-    rounds = int(np.count_nonzero(~np.isnan(actuals + forecast)))
-    offsets[done:] = _narrowest(ordered, level_after(alpha, rounds, misses, alpha, gamma))
+    offsets[done:] = _narrowest(ordered, level_after(alpha, len(known), misses, alpha, gamma))
     return Band(forecast + offsets[:, 0], forecast + offsets[:, 1])
 
 

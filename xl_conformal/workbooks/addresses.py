@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from openpyxl.utils import get_column_letter, range_boundaries
 
@@ -59,8 +59,22 @@ def area_of(refers_to: str) -> Area | None:
     return found and Area.of(found[2] or found[1].replace("''", "'"), found[3])
 
 
+def kept_area(book: Package, refers_to: str) -> Area | None:
+    """None if its cells or its sheet have been deleted."""
+    area = area_of(refers_to)
+    return area if area and area.sheet in book.paths else None
+
+
 def named_area(book: Package, name: str, names: dict[str, str] | None = None) -> Area:
-    area = area_of((names or book.names()).get(name, ""))
-    if area is None or area.sheet not in book.paths:
+    area = kept_area(book, (names or book.names()).get(name, ""))
+    if area is None:
         raise InputError(f'The cells named "{name}" are gone. Undo that, or {REBUILD}')
     return area
+
+
+def saved_value(book: Package, place: Place) -> Any:
+    return book[place.sheet].value(place.column, place.row)
+
+
+def named_value(book: Package, name: str) -> Any:
+    return saved_value(book, named_area(book, name).corner)

@@ -16,7 +16,7 @@ from ..history.table import Hints, from_rows
 from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import column_cells
 from . import lambdas, self_check, split, style, tables
-from .addresses import named_area
+from .addresses import named_value
 from .pacing import build
 from .pacing.rows import require_size
 from .pacing.settings import Settings
@@ -59,8 +59,7 @@ def finish(
         lambdas.add_to(book)
     package = _packaged(book)
     bring_up_to_date(package, rows)
-    places = (named_area(package, name).corner for name in findings)
-    texts = [package[at.sheet].value(at.column, at.row) for at in places]
+    texts = [named_value(package, name) for name in findings]
     return Made(
         package.to_bytes(),
         about,

@@ -214,14 +214,12 @@ class Package:
         try:
             self.index = self.parts["xl/workbook.xml"].decode()
             links = ElementTree.fromstring(self.parts["xl/_rels/workbook.xml.rels"])
-            self.targets = {
+            targets = {
                 link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.attrib["Target"]))[1:]
                 for link in links
             }
             self.tabs = {
-                tab.attrib["name"]: self.targets[
-                    next(v for k, v in tab.items() if k.endswith("}id"))
-                ]
+                tab.attrib["name"]: targets[next(v for k, v in tab.items() if k.endswith("}id"))]
                 for tab in ElementTree.fromstring(self.index).iterfind(".//{*}sheets/{*}sheet")
             }
             self.paths = {

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import InputError
 from . import engine
-from .addresses import Area, Place, area_of
+from .addresses import Area, Place, area_of, kept_area, saved_value
 from .engine import Grid
 from .engine_dialect import OUR_CALL
 from .patch import CellError, Formula, Package
@@ -45,10 +45,6 @@ def same(saved: Any, fresh: Any) -> bool:
     if isinstance(saved, float | int) and isinstance(fresh, float | int):
         return math.isclose(saved, fresh, rel_tol=1e-10, abs_tol=1e-12)
     return bool(saved == fresh)
-
-
-def _saved(book: Package, place: Place) -> Any:
-    return book[place.sheet].value(place.column, place.row)
 
 
 def _formula(book: Package, place: Place) -> Formula:
@@ -101,7 +97,8 @@ def _is_current(book: Package, place: Place, grid: Grid | None) -> bool:
         return False
     wanted = _result_cells(book, place, grid)[1].items()
     return all(
-        same(_saved(book, at), value) or (value == "" and at != place and not _saved(book, at))
+        same(saved_value(book, at), value)
+        or (value == "" and at != place and not saved_value(book, at))
         for at, value in wanted
     )
 
@@ -162,29 +159,29 @@ def save_results(book: Package, before: Package, known: Known, changed: bool) ->
     trusted with that formula. `changed` says whether anything else has changed since `before`.
     """
     names = book.names()
-    areas = [area_of(text) for name, text in names.items() if name.startswith(OUR_AREAS)]
+    areas = [kept_area(book, text) for name, text in names.items() if name.startswith(OUR_AREAS)]
     formulas = known.other_formulas(book)
     if self_check := area_of(names.get(UNSAVED_AREA, "")):
         formulas = [place for place in formulas if place.sheet != self_check.sheet]
-    template = {
-        place for area in areas if area and area.sheet in book.paths for place in area.places()
-    }
+    template = {place for area in areas if area for place in area.places()}
     affected = _affected_sheets(book, formulas, {p.sheet for p in template} | set(known.columns))
     calls = _our_calls(book, formulas) - template
-    places = [p for p in formulas if p.sheet in affected or _saved(book, p) is None]
+    places = [p for p in formulas if p.sheet in affected or saved_value(book, p) is None]
     results = _attempt(book, known, places, template) if places else {}
     for place in calls:
         # Our functions never give an Excel error, so a new one is the engine's own doing.
         if (
             (grid := results[place])
             and isinstance(grid[0][0], CellError)
-            and _saved(book, place) is not None
+            and saved_value(book, place) is not None
         ):
             results[place] = None
 
     differing = [place for place in places if not _is_current(book, place, results[place])]
     theirs = {place for place in places if place not in template and place not in calls}
-    doubted = {place for place in differing if place in theirs and _saved(book, place) is not None}
+    doubted = {
+        place for place in differing if place in theirs and saved_value(book, place) is not None
+    }
     if doubted:
         doubted -= _trusted(before, known, sorted(theirs))
     changed = changed or any(
@@ -192,7 +189,7 @@ def save_results(book: Package, before: Package, known: Known, changed: bool) ->
     )
     done = Saved()
     for place in differing:
-        unsaved = _saved(book, place) is None
+        unsaved = saved_value(book, place) is None
         left = unsaved and place in theirs and LEFT_FOR_EXCEL in _formula(book, place).attributes
         if results[place] is not None and place not in doubted and not left:
             _store(book, place, results[place])
@@ -217,7 +214,7 @@ def _our_calls(book: Package, formulas: list[Place]) -> set[Place]:
 def _plain_names(before: Package, known: Known) -> dict[str, str]:
     """The template's ranges as they stood before the refresh."""
     last_row = area_of(before.names().get("last_row", ""))
-    saved = last_row and _saved(before, last_row.corner)
+    saved = last_row and saved_value(before, last_row.corner)
     return {
         name: re.sub(r"\d+$", str(int(saved)), text) if saved else text
         for name, text in known.names.items()
@@ -229,7 +226,7 @@ def fill_unsaved(book: Package, known: Known, wanted: set[Place] | None = None) 
 
     Returns those that could not be worked out. With `wanted`, no other cell is touched.
     """
-    unsaved = [place for place in known.other_formulas(book) if _saved(book, place) is None]
+    unsaved = [place for place in known.other_formulas(book) if saved_value(book, place) is None]
     places = unsaved if wanted is None else [place for place in unsaved if place in wanted]
     results = _attempt(book, known, unsaved, set()) if places else {}
     for place in places:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...core.calibrate import members
 from ...core.pooled_ridge import PooledRidge
 from ...core.ranks import Flags, Floats, Ints
 from ..checked import History
@@ -36,8 +37,7 @@ def learned(history: History, known: Flags, signals: Signals) -> tuple[Floats, F
     by_cell = np.lexsort((history.days, history.edition, centres.cell))
 
     def batches(refit: Ints) -> list[Ints]:
-        ends = np.cumsum(np.bincount(refit, minlength=len(refits) + 1))
-        return np.split(by_cell[np.argsort(refit[by_cell], kind="stable")], ends[:-1])
+        return [by_cell[rows] for rows in members(refit[by_cell], len(refits) + 1)]
 
     arrivals = batches(np.where(known, np.searchsorted(refits, history.closes), len(refits)))
     forecasts = batches(np.searchsorted(refits, history.as_of, "right"))

@@ -37,8 +37,6 @@ def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: 
     summary.add_sheet(book, points)
     history_sheet.add_sheet(book, quantity, (show, edition), with_auto)
     coverage.add_sheet(book, quantity, show)
-    settings.add_sheet(
-        book, chosen, "Change the cream cells. Every sheet but Coverage follows at once."
-    )
+    settings.add_sheet(book, chosen)
     book.move_sheet(points, len(book.sheetnames))
     return book

@@ -11,7 +11,7 @@ from ...history.files import naming
 from ...history.rules import FLOORS, Rules
 from ...history.spellings import SERIALS
 from .. import style
-from ..addresses import Place, named_area
+from ..addresses import Place, named_area, saved_value
 from ..patch import Package
 
 
@@ -105,9 +105,10 @@ STEPS = (
 )
 
 
-def add_sheet(book: Workbook, settings: Settings, source: str) -> None:
+def add_sheet(book: Workbook, settings: Settings) -> None:
     sheet = style.new_sheet(book, "Settings", [26, 14, 100])
-    style.title(sheet, "Settings", source, "C", height=18)
+    note = "Change the cream cells. Every sheet but Coverage follows at once."
+    style.title(sheet, "Settings", note, "C", height=18)
     style.header(sheet, 3, ["Setting", "Value", "What it does"], height=20)
     at = {name: f"B{row}" for row, name in enumerate(CELLS, 4)}
     for row, (name, (label, shown, meaning)) in enumerate(CELLS.items(), 4):
@@ -143,7 +144,7 @@ def places(book: Package) -> dict[str, Place]:
 def read(book: Package) -> Settings:
     with naming("Settings"):
         return Settings.checked(
-            **{name: book[at.sheet].value(at.column, at.row) for name, at in places(book).items()}
+            **{name: saved_value(book, at) for name, at in places(book).items()}
         )
 
 

@@ -14,7 +14,7 @@ from ...history.checked import History
 from ...history.entries import Entries
 from ...history.files import naming
 from .. import recalc
-from ..addresses import Area, area_of, named_area, quoted
+from ..addresses import Area, kept_area, named_area, named_value, quoted
 from ..patch import Formula, Package
 from ..recalc import Known
 from ..tables import Table
@@ -34,11 +34,6 @@ class Update:
     added: int
     filled: int
     notes: list[str]
-
-
-def _named(book: Package, name: str) -> Any:
-    at = named_area(book, name).corner
-    return book[at.sheet].value(at.column, at.row)
 
 
 def _set_named(book: Package, name: str, value: Any, formula: str | None = None) -> None:
@@ -66,7 +61,7 @@ def update(book: Package, new: Entries | None) -> Update:
     table = history_table(book)
     rows = Rows(table)
     _require_readable(rows)
-    chosen, picked_up = settings.read(book), bool(_named(book, "picked_up"))
+    chosen, picked_up = settings.read(book), bool(named_value(book, "picked_up"))
     formulas_end = table.last_filled(["row"])
     rows.read()
     old_last = max(rows.entries.rows.index, default=table.top)
@@ -101,14 +96,13 @@ def update(book: Package, new: Entries | None) -> Update:
 
 def _is_kept(book: Package, anchor: str) -> bool:
     """An owner may delete the board or the coverage sheet."""
-    area = area_of(book.names().get(anchor, ""))
-    return area is not None and area.sheet in book.paths
+    return kept_area(book, book.names().get(anchor, "")) is not None
 
 
 def _require_readable(rows: Rows) -> None:
     """Nothing of the owner's is in our columns, and every input has a value."""
     table, book = rows.table, rows.table.book
-    as_values = _named(book, "as_values")
+    as_values = named_value(book, "as_values")
     for key in CALCULATED:
         table.refuse_edits(key, typed_too=key in ALWAYS_LIVE or not as_values)
     inputs = rows.formula_cells() | set(settings.places(book).values())
@@ -140,7 +134,7 @@ def _fill_history(
             key not in CALCULATED or table.has_formulas(key, live_rows)
         )
 
-    same_state = all(_named(book, name) == value for name, value in state.items())
+    same_state = all(named_value(book, name) == value for name, value in state.items())
     if not anyway and same_state and all(map(is_current, columns)):
         return False
     end = max(last + SPARE_ROWS, formulas_end)
