@@ -53,14 +53,14 @@ def saved_values(path):
     }
 
 
+def agree(a, b):
+    if isinstance(a, int | float) and isinstance(b, int | float):
+        return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9)
+    return a == b
+
+
 def differences(path, other):
     ours, theirs = saved_values(path), saved_values(other)
-
-    def agree(a, b):
-        if isinstance(a, int | float) and isinstance(b, int | float):
-            return math.isclose(a, b, rel_tol=1e-9, abs_tol=1e-9)
-        return a == b
-
     cells = sorted(ours.keys() | theirs.keys())
     return [
         (at, ours.get(at), theirs.get(at))

@@ -12,7 +12,7 @@ from openpyxl.formula import Tokenizer
 from openxml_audit import OpenXmlValidator
 
 from xl_conformal import generate, refresh
-from xl_conformal.workbooks import addin, recalc
+from xl_conformal.templates import addin, landmarks
 
 ROOT = Path(__file__).parent.parent
 NAMES = ["pacing", "split", "lab", "lambdas", "self_check"]
@@ -134,7 +134,7 @@ def test_the_lambdas_pass_their_own_self_check(template, cli, tmp_path):
 
 def test_the_self_check_passes_on_the_functions_and_can_fail(fresh, tmp_path):
     book = openpyxl.load_workbook(fresh / "self_check.xlsx")
-    del book.defined_names[recalc.UNSAVED_AREA]
+    del book.defined_names[landmarks.UNSAVED_AREA]
     for wrong, verdict in ((9, "All "), (10, "1 of ")):
         book["Self-check"]["C6"] = wrong
         book.save(tmp_path / "run.xlsx")

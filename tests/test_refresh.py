@@ -1,11 +1,7 @@
 """Refreshing a pacing workbook: appends, edits by people and scripts, and safe writing."""
 
-import errno
-import os
 import runpy
 import shutil
-import signal
-import subprocess
 import sys
 from pathlib import Path
 
@@ -214,32 +210,6 @@ def test_a_newer_format_is_refused(book):
     contents["xl/workbook.xml"] = contents["xl/workbook.xml"].replace(b"pacing 1", b"pacing 99")
     with pytest.raises(InputError, match="Upgrade"):
         refresh(repack(book, contents))
-
-
-def test_a_full_disk_leaves_the_old_file_whole(book, monkeypatch):
-    def full(descriptor):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    before = book.read_bytes()
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="No space left"):
-        refresh(book, WHOLE)
-    assert book.read_bytes() == before and list(book.parent.iterdir()) == [book]
-
-
-def test_killed_while_writing_leaves_the_old_file_whole(book):
-    before = book.read_bytes()
-    WHOLE.to_csv(book.with_name("new.csv"), index=False)
-    program = (
-        "import os, xl_conformal; os.fsync = lambda _: os.kill(os.getpid(), 9); "
-        "xl_conformal.refresh('book.xlsx', 'new.csv')"
-    )
-    assert (
-        subprocess.run([sys.executable, "-c", program], cwd=book.parent).returncode
-        == -signal.SIGKILL
-    )
-    assert book.read_bytes() == before
-    assert refresh(book, WHOLE).changed
 
 
 def test_a_folder_goes_on_past_what_it_must_skip(book, originals, cli, tmp_path):

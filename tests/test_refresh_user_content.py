@@ -2,6 +2,7 @@
 
 import base64
 import io
+import math
 import re
 import zipfile
 from pathlib import Path
@@ -69,14 +70,16 @@ def test_only_the_cells_that_need_it_change(rich):
 def test_results_are_current_or_gone(rich):
     notes = refresh(rich).notes
     sheet = openpyxl.load_workbook(rich, data_only=True)["Mine"]
-    assert [cell.value for cell in sheet["C"][:6]] == [8, 16, None, None, 19, 91]
+    assert [cell.value for cell in sheet["C"][:6]] == pytest.approx(
+        [8, 16, None, 8 * math.log(6e6), 19, 91]
+    )
     assert [[cell.value for cell in row] for row in sheet["E1:F3"]] == [
         [91, 109],
         [191, 209],
         [291, 309],
     ]
     assert sheet["H1"].value == 627
-    assert "Mine!C3, Mine!C4" in notes[0]
+    assert "Mine!C3: the old results were cleared" in notes[0]
     before = rich.read_bytes()
     assert not refresh(rich).changed and rich.read_bytes() == before
 
@@ -130,7 +133,7 @@ def test_names_and_tables_give_right_results_or_none(tmp_path):
         "CONFORMAL_Q(ABS(mine),0.2)": 9,
         "SUM(Errors[Size])+CONFORMAL_Q(growing,0.2)": 64,
         'ROUND(CONFORMAL_BAND(100.26,mine,0.2,"absolute"),1)': 91.3,
-        "IFERROR(CONFORMAL_Q(ABS(INDEX(mine,0,1)),0.2),0)": None,
+        "IFERROR(CONFORMAL_Q(ABS(INDEX(mine,0,1)),0.2),0)": 9,
         "CONFORMAL_Q(B1:B2,0.5)": None,
     }
     with xlsxwriter.Workbook(path) as book:
@@ -153,7 +156,7 @@ def test_names_and_tables_give_right_results_or_none(tmp_path):
     sheet = openpyxl.load_workbook(path, data_only=True)["S"]
     assert [cell.value for cell in sheet["D"][: len(right)]] == list(right.values())
     assert sheet["E3"].value == 8
-    assert "S!D5" in refresh(path).notes[0]
+    assert "S!D6" in refresh(path).notes[0]
 
 
 def test_notes_under_our_tables_stay_and_a_users_table_grows(tmp_path):

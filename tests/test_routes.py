@@ -16,7 +16,7 @@ from xlwings_bridge import ERROR_CODES, Cells
 
 import xl_conformal
 from xl_conformal.sheet import formulas
-from xl_conformal.workbooks import lambdas
+from xl_conformal.templates import lambdas
 
 
 def each(cases):

@@ -12,7 +12,7 @@ from books import HISTORY, column, edited, history, named, new_book, saved
 from portfolios import messy, portfolio
 
 from xl_conformal import InputError, pacing_bands, refresh
-from xl_conformal.workbooks.pacing import update
+from xl_conformal.templates.pacing import update
 
 
 def numeric(values, unbounded):

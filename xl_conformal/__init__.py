@@ -1,6 +1,8 @@
 """Conformal prediction bands for forecasts in Excel, with a stated guarantee."""
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from .errors import InputError
@@ -12,7 +14,7 @@ if TYPE_CHECKING:
     from .api.histories import coverage_report, pacing_bands, read_history
     from .api.regression import enbpi_band, jackknife_band
     from .core.bands import Band
-    from .workbooks.refresh import refresh
+    from .refresh.workbook import refresh
 
 __all__ = [
     "Band",
@@ -44,8 +46,18 @@ _HOMES = (
     "api.forecast",
     "api.regression",
     "api.histories",
-    "workbooks.refresh",
+    "refresh.workbook",
 )
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the subpackage `refresh` would otherwise hide the function of that name.
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package
 
 
 def __getattr__(name: str) -> Any:

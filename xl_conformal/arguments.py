@@ -153,13 +153,18 @@ def parser() -> argparse.ArgumentParser:
         "refresh",
         "bring workbooks up to date, without Excel",
         "Exit status: 0 if all is well, 1 if --check found something stale, 2 if a workbook was "
-        "skipped.",
+        "skipped or a row was not written.",
     )
     refresh.add_argument(
         "books", type=Path, nargs="+", metavar="BOOK", help="a workbook, or a folder of them"
     )
     refresh.add_argument(
         "--append", type=Path, metavar="FILE", help="new forecasts, and actuals that have arrived"
+    )
+    refresh.add_argument(
+        "--replace",
+        action="store_true",
+        help="let FILE restate counts, forecasts, actuals and marks, and list each as old and new",
     )
     refresh.add_argument(
         "--check", action="store_true", help="report what is stale, and write nothing"

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import wording
-from .archive import write_atomically
 from .arguments import parser
-from .errors import InputError
+from .errors import InputError, naming
+from .saving import write_atomically
 
 if TYPE_CHECKING:
     from .history.table import Hints
-    from .workbooks.batch import Outcome
-    from .workbooks.create import Made
+    from .refresh.batch import Outcome
+    from .templates.create import Made
 
 _PACING_ONLY = ("gamma", "plus_minus", "floor", "method")
 UNUSED_OPTIONS = {
@@ -58,8 +58,8 @@ def _save(out: Path, made: "Made") -> None:
 
 def new(args: Namespace) -> int:
     _require_free(args.out, args.force, (".xlsx",), args.source)
-    from .workbooks import create
-    from .workbooks.pacing.settings import Settings
+    from .templates import create
+    from .templates.pacing.settings import Settings
 
     chosen = Settings.checked(
         alpha=args.alpha,
@@ -92,7 +92,7 @@ def bands(args: Namespace) -> int:
         args.alpha, args.method, args.score, args.gamma, args.floor, args.since, args.whole_path
     )
     entries = files.read(args.source, _hints(args))
-    with files.naming(args.source):
+    with naming(args.source):
         table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
     if args.out is None:
@@ -100,7 +100,7 @@ def bands(args: Namespace) -> int:
         sys.stdout.flush()
         return 0
     if args.out.suffix.lower() == ".xlsx":
-        from .workbooks import create
+        from .templates import create
 
         write_atomically(args.out, create.table_workbook(table))
     else:
@@ -112,42 +112,54 @@ def bands(args: Namespace) -> int:
     return 0
 
 
-def _described(outcome: "Outcome", check: bool) -> tuple[str, str]:
+def _described(outcome: "Outcome", check: bool) -> tuple[str, list[str]]:
+    """A word for the table, its detail, and any further lines."""
     if isinstance(outcome, str):
-        return "skipped", outcome
+        return "skipped", [outcome]
     counts = (
         (outcome.rows_added, "new row"),
         (outcome.actuals_filled, "actual"),
+        (len(outcome.replaced), "replacement"),
         (outcome.results_updated, "other result"),
     )
     done = ", ".join(wording.count(n, noun) for n, noun in counts if n)
-    state = "current" if not outcome.changed else "stale" if check else "refreshed"
-    return state, " ".join([*[f"{done}."] * bool(done), *outcome.notes])
+    if outcome.changed:
+        state = "stale" if check else "refreshed"
+    else:
+        state = "unchecked" if outcome.unchecked else "current"
+    return state, [" ".join([*[f"{done}."] * bool(done), *outcome.notes]), *outcome.replaced]
 
 
 def refresh(args: Namespace) -> int:
     from .history import files
-    from .workbooks import batch
+    from .refresh import batch
 
+    if args.replace and not args.append:
+        raise InputError("--replace applies restated figures, so it needs --append FILE.")
     paths = batch.workbooks_in(args.books)
+    alone = len(paths) == 1 and args.books == paths
     arriving = args.append and files.read(args.append, _hints(args), partial=True)
     if arriving:
         _tell(arriving.notes)
         paths = [path for path in paths if path.resolve() != args.append.resolve()]
-    lines = {
-        str(path): _described(outcome, args.check)
-        for path, outcome in batch.refresh_all(paths, arriving, args.check).items()
-    }
+        if not paths:
+            raise InputError(f"{args.append} is the only workbook named. Name the one to refresh.")
+    outcomes, unplaced = batch.refresh_all(paths, arriving, alone, args.check, args.replace)
+    lines = {str(path): _described(outcome, args.check) for path, outcome in outcomes.items()}
     width = max(map(len, ["Workbook", *lines]))
-    for name, (state, detail) in {"Workbook": ("Result", "Detail"), **lines}.items():
+    for name, (state, (detail, *more)) in {"Workbook": ("Result", ["Detail"]), **lines}.items():
         print(f"{name:{width}}  {state:9}  {detail}".rstrip())
+        for line in more:
+            print(f"    {line}")
+    for rows in unplaced:
+        print(f"Not written: {rows}")
     states = [state for state, _ in lines.values()]
     print(", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states)) + ".")
-    return 2 if "skipped" in states else int("stale" in states)
+    return 2 if unplaced or "skipped" in states else int("stale" in states)
 
 
 def addin(args: Namespace) -> int:
-    from .workbooks import addin as route
+    from .templates import addin as route
 
     if not args.check:
         _require_free(args.folder / route.BOOK, args.force, (".xlsm",))

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from .sheet import reference
-from .workbooks import create
-from .workbooks.create import Request
+from .templates import create
+from .templates.create import Request
 
 
 def generated() -> dict[str, bytes]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError
+from ..errors import InputError, naming
 from . import inputs
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _history(
         from ..history import files
 
         read = files.read(Path(source), hints)
-        with files.naming(source):
+        with naming(source):
             return live.prepared(read, since), read.rows.index
     found = table.from_memory(source, hints)
     if list(found.cells) == ["days_out"]:

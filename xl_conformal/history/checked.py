@@ -35,15 +35,16 @@ class History:
         self.group = np.nan_to_num(self._shared("group", grouped, "groups") + 1).astype(np.intp)
         self.excluded_at, self.break_at = self.last_filled("exclude"), self.last_filled("break")
         self.picked_up = False
-        self._refuse_repeats(self.as_of, "as_of")
-        self._refuse_repeats(self.days, "days_out")
+        self._refuse_repeats(self.edition, self.as_of, "as_of")
+        self.superseded = self._superseded()
 
     def _column(self, name: str) -> Floats:
         return self.entries.rows[name].to_numpy(float)
 
     def eligible(self, since: float | None) -> Flags:
         """Rows of closed editions that the user has not set aside."""
-        return ~np.isnan(self.actual) & (self.excluded_at < 0) & (self.closes >= (since or 0))
+        closed = ~np.isnan(self.actual) & (self.closes >= (since or 0))
+        return closed & (self.excluded_at < 0) & ~self.superseded
 
     def name(self, row: Any) -> str:
         series, edition = self.entries.rows[["series", "edition"]].iloc[row]
@@ -125,11 +126,19 @@ class History:
         codes = np.append(labels.codes, -1)[self.last_filled(column)]
         return categories(codes, labels.categories.tolist())
 
-    def _refuse_repeats(self, values: Floats, column: str) -> None:
-        codes, distinct = pd.factorize(values)
-        pairs = self.edition * len(distinct) + codes
-        ordered = np.sort(pairs)
-        if (ordered[1:] == ordered[:-1]).any():
+    def _superseded(self) -> Flags:
+        """A postponed edition passes a checkpoint twice. The later forecast speaks for it."""
+        superseded = np.zeros(self.size, bool)
+        checkpoints = _pairs(self.edition, self.days)
+        if _has_repeats(checkpoints):
+            self._refuse_repeats(_pairs(self.edition, np.floor(self.as_of)), self.days, "days_out")
+            order = np.argsort(self.as_of)
+            superseded[order] = pd.Index(checkpoints[order]).duplicated("last")
+        return superseded
+
+    def _refuse_repeats(self, within: Ints, values: Floats, column: str) -> None:
+        pairs = _pairs(within, values)
+        if _has_repeats(pairs):
             row = np.argmax(pd.Index(pairs).duplicated())
             self.entries.fail(
                 row,
@@ -138,6 +147,17 @@ class History:
                 f"{shown(column, values[row])},"
                 f" in {self._other_row(np.argmax(pairs == pairs[row]))}. Keep one.",
             )
+
+
+def _pairs(codes: Ints, values: Floats) -> Ints:
+    """A number for each row, equal where both the code and the value are."""
+    positions, distinct = pd.factorize(values)
+    return codes * len(distinct) + positions
+
+
+def _has_repeats(values: Ints) -> bool:
+    ordered = np.sort(values)
+    return bool((ordered[1:] == ordered[:-1]).any())
 
 
 def shown(column: str, value: Any) -> str:

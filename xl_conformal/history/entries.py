@@ -24,7 +24,10 @@ FIELDS = (
     "group",
     *columns.MARKS,
 )
-UNMARKED = ("", "0", "0.0", "0.00", "no", "n", "false", "na", "n/a", "nan", "none", "null", "-")
+EDITION_FACTS = {"actual", "outcome_date", "event_date", "group", *columns.MARKS}
+DENIALS = ("0", "0.0", "0.00", "no", "n", "false")
+REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
+UNMARKED = ("", *DENIALS, "na", "n/a", "nan", "none", "null", "-")
 FORMULA_STARTS = ("=", "+", "-", "@")
 ONE_SERIES = "All"
 # Counts may run on through an event. A row later than this is a slip, and is refused.
@@ -39,6 +42,14 @@ class Entries:
     origin: Origin
     notes: list[str] = field(default_factory=list)
     closes_on_last_count: bool = False
+    # For rows that will join a history. Those that say "no" under each mark, by their labels:
+    denied: dict[str, set[Any]] = field(default_factory=dict)
+    # And, where no column gives the series, what is in each column that we did not use.
+    unused_labels: dict[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def names_series(self) -> bool:
+        return "series" in self.origin.headings or bool((self.rows["series"] != "").any())
 
     def fail(self, position: Any, column: str, problem: str) -> None:
         self.origin.fail(self.rows.index[int(position)], column, problem)
@@ -67,6 +78,11 @@ class Entries:
         edition = self.codes("edition")
         pairs = self.codes("series").astype(np.int64) * (edition.max(initial=0) + 1) + edition
         return pd.factorize(pairs, sort=True)[0]
+
+
+def joined(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """pandas 2 warns when either is empty."""
+    return pd.concat([old, new]) if len(old) and len(new) else old if len(old) else new
 
 
 def _text(value: Any) -> str:
@@ -102,7 +118,8 @@ def _require_columns(table: Table, partial: bool) -> None:
     has = set(table.cells.columns)
     dated = bool(has & {"outcome_date", "event_date"})
     needs = [("edition", "edition" in has or dated)]
-    if not (partial and "actual" in has and not has & {"forecast", "to_date", "days_out"}):
+    only_facts = has & EDITION_FACTS and not has & {"forecast", "to_date", "days_out"}
+    if not (partial and only_facts):
         needs += [
             ("forecast", bool(has & {"forecast", "to_date"})),
             ("as_of", "as_of" in has or (dated and "days_out" in has)),
@@ -137,7 +154,23 @@ def parse(table: Table, hints: Hints, partial: bool = False) -> Entries:
         rows if filled.all() else rows[filled].copy(), table.origin, list(table.notes)
     )
     _complete(entries, partial)
+    if partial:
+        entries.denied = {name: _denying(cells[name]) for name in columns.MARKS if name in cells}
+        entries.unused_labels = {} if "series" in cells else _unused_labels(table)
     return entries
+
+
+def _denying(marks: pd.Series) -> set[Any]:
+    return {label for label, mark in marks.items() if _text(mark).lower() in DENIALS}
+
+
+def _unused_labels(table: Table) -> dict[str, list[str]]:
+    found = {
+        heading: list(filter(None, map(_text, spellings.distinct_values(cells)[1])))
+        for heading, cells in table.unused.items()
+        if columns.squeezed(heading) not in REMARKS
+    }
+    return {heading: texts for heading, texts in found.items() if texts}
 
 
 def _complete(entries: Entries, partial: bool) -> None:
@@ -172,7 +205,7 @@ def _complete(entries: Entries, partial: bool) -> None:
         entries.notes.append(
             "With no outcome_date column, each actual is taken as known on its event date."
         )
-    if not given & {"actual", "forecast"} and len(rows):
+    if "to_date" in given and not given & {"actual", "forecast"} and len(rows):
         _close_on_last_count(entries)
     entries.rows = rows[list(FIELDS)]
 

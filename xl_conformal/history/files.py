@@ -4,7 +4,6 @@ import csv
 import io
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,24 +11,17 @@ from typing import Any
 import pandas as pd
 
 from .. import limits
-from ..archive import is_workbook, open_archive, read_file, require_modest_sheets
-from ..errors import InputError
-from . import entries, table, wide
+from ..errors import InputError, naming
+from ..xlsx.archive import is_workbook, open_archive, read_file, require_modest_sheets
+from . import columns, entries, table, wide
 from .entries import Entries
 from .table import HEADER_SEARCH_ROWS, Hints, Table
 
 SEPARATORS = ",;\t|"
 EXCEL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 STRAY_FIELDS = 8
-
-
-@contextmanager
-def naming(source: object) -> Iterator[None]:
-    """Say which file or sheet a refusal is about."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+# A header with this many of our columns is surely a history's.
+CLEAR_LIKENESS = 4
 
 
 def read(path: Path, hints: Hints, partial: bool = False) -> Entries:
@@ -46,7 +38,7 @@ def read_table(path: Path, hints: Hints) -> Table:
         return _text_table(data, hints)
     with open_archive(data) as archive:
         require_modest_sheets(archive)
-    return _grid_table(_history_sheet(data, hints), hints)
+    return _workbook_table(data, hints)
 
 
 def _grid_table(rows: list[list[Any]], hints: Hints) -> Table:
@@ -55,7 +47,7 @@ def _grid_table(rows: list[list[Any]], hints: Hints) -> Table:
 
 
 def _likeness(rows: list[list[Any]], hints: Hints) -> int:
-    return max(table.header_row(rows, hints)[0], 4 if wide.corner(rows) else 0)
+    return max(table.header_row(rows, hints)[0], CLEAR_LIKENESS if wide.corner(rows) else 0)
 
 
 def _sheet_rows(data: bytes, hidden_too: bool) -> dict[str, list[list[Any]]]:
@@ -88,23 +80,40 @@ def _sheet_rows(data: bytes, hidden_too: bool) -> dict[str, list[list[Any]]]:
     }
 
 
-def _history_sheet(data: bytes, hints: Hints) -> list[list[Any]]:
-    from ..workbooks.refresh import with_missing_results
+def _workbook_table(data: bytes, hints: Hints) -> Table:
+    """A formula with no saved result would pass for a blank, so those used are worked out."""
+    from ..xlsx.unsaved import Unsaved
 
-    sheets = _sheet_rows(with_missing_results(data), hints.sheet is not None)
-    if hints.sheet is not None:
+    sheets, unsaved = _sheet_rows(data, hints.sheet is not None), Unsaved(data)
+    if max((_likeness(rows, hints) for rows in sheets.values()), default=0) < CLEAR_LIKENESS:
         for name, rows in sheets.items():
+            unsaved.fill(name, rows)
+    name = _history_sheet(sheets, hints)
+    rows, used = sheets[name], None
+    if rows and not wide.corner(rows):
+        top = table.header_row(rows, hints)[1]
+        unsaved.fill(name, rows, row=top)
+        used = set(columns.locate(rows[top], hints.columns).values())
+    unsaved.fill(name, rows, columns=used)
+    return _grid_table(rows, hints)
+
+
+def _history_sheet(sheets: dict[str, list[list[Any]]], hints: Hints) -> str:
+    if hints.sheet is not None:
+        for name in sheets:
             if name.lower() == hints.sheet.lower():
-                return rows
+                return name
         raise InputError(f'No sheet is named "{hints.sheet}". Found: {", ".join(sheets)}.')
     likeness = {name: _likeness(rows, hints) for name, rows in sheets.items()}
-    best = max(likeness.values(), default=0)
+    if not likeness:
+        raise InputError("It has no visible worksheet. Name a hidden one with --sheet.")
+    best = max(likeness.values())
     rivals = [name for name, like in likeness.items() if like == best]
-    if best >= 4 and len(rivals) > 1:
+    if best >= CLEAR_LIKENESS and len(rivals) > 1:
         raise InputError(
             f"The sheets {', '.join(rivals)} each look like a history. Name one with --sheet."
         )
-    return max((sheets[name] for name in rivals), key=len, default=[])
+    return max(rivals, key=lambda name: len(sheets[name]))
 
 
 def _text_table(data: bytes, hints: Hints) -> Table:

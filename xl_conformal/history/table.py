@@ -51,6 +51,7 @@ class Table:
     found: str
     usual_decimal: str | None = None
     notes: list[str] = field(default_factory=list)
+    unused: dict[str, pd.Series] = field(default_factory=dict)
 
 
 def header_row(rows: Sequence[Sequence[Any]], hints: Hints) -> tuple[int, int]:
@@ -69,7 +70,12 @@ def from_frame(frame: pd.DataFrame, headings: Sequence[Any], hints: Hints) -> Ta
     positions = columns.locate(headings, hints.columns)
     cells = frame.iloc[:, list(positions.values())].set_axis(list(positions), axis=1)
     origin = Origin({name: str(headings[i]).strip() for name, i in positions.items()})
-    return Table(cells, origin, columns.listed(headings))
+    unused = {
+        str(heading or "").strip(): frame.iloc[:, i]
+        for i, heading in enumerate(headings)
+        if i not in positions.values()
+    }
+    return Table(cells, origin, columns.listed(headings), unused=unused)
 
 
 def from_rows(rows: Sequence[Sequence[Any]], hints: Hints) -> Table:

@@ -23,6 +23,14 @@ NEWER_ERRORS = {2043: "#GETTING_DATA!", 2045: "#SPILL!", 2049: "#FIELD!", 2050: 
 LOWER_BOUNDS = ("lower", "plan_on")
 
 
+class WholeColumns(Rows):
+    """The rows of a range of this `height`, without the blank ones that end it."""
+
+    def __init__(self, rows: Rows, height: int) -> None:
+        super().__init__(rows)
+        self.height = height
+
+
 def _error_named(cell: Any) -> Any:
     if type(cell) is int and 2000 <= cell - ERROR_BASE < 2100:
         return NEWER_ERRORS.get(cell - ERROR_BASE, "#ERROR!")
@@ -66,13 +74,16 @@ def _argument(rows: Rows, kind: Kind) -> Any:
 
 def _arguments(function: Function, given: list[Any]) -> list[Any]:
     """Whole columns are cut to one length, so that they still pair up, and lose their heading."""
-    whole = [i for i, g in enumerate(given) if isinstance(g, list) and len(g) > WHOLE_COLUMN]
+    heights = [getattr(g, "height", len(g)) if isinstance(g, list) else 0 for g in given]
+    whole = [i for i, height in enumerate(heights) if height > WHOLE_COLUMN]
     used = max((_used_rows(given[i]) for i in whole), default=0)
     values = []
     for i, (argument, rows) in enumerate(zip(function.arguments, given, strict=False)):
         if i in whole:
-            headed = len(rows) == SHEET_ROWS and argument.name != "history" and _is_heading(rows[0])
-            rows = [[None] * len(rows[0]), *rows[1:used]] if headed else rows[:used]
+            blank = [None] * len(rows[0])
+            rows = rows[:used] + [blank] * (used - len(rows))
+            if heights[i] == SHEET_ROWS and argument.name != "history" and _is_heading(rows[0]):
+                rows[0] = blank
         values.append(_argument(rows, argument.kind) if isinstance(rows, list) else rows)
     return values
 

@@ -1,0 +1,1 @@
+"""Bringing saved workbooks up to date: appends, batches, and safe replacement."""

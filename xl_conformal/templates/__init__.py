@@ -1,0 +1,1 @@
+"""The workbooks that we make, and what keeps each one whole."""

@@ -1,0 +1,171 @@
+"""Make finished workbooks: laid out by openpyxl, then given their rows and saved results."""
+
+import io
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+from openpyxl import Workbook
+
+from .. import wording
+from ..errors import InputError, naming
+from ..history import entries, files, held_out, live, sample, spellings
+from ..history.entries import Entries
+from ..history.table import Hints, from_rows
+from ..sheet.catalogue import FUNCTIONS
+from ..sheet.cells import column_cells
+from ..xlsx.package import Package
+from . import lambdas, self_check, split, style, tables
+from .landmarks import named_value
+from .pacing import build
+from .pacing.rows import require_size
+from .pacing.settings import Settings
+from .upkeep import make_whole
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Path | None = None
+    hints: Hints = field(default_factory=Hints)
+    settings: Settings = field(default_factory=Settings)
+    with_auto: bool = False
+    with_lambdas: bool = False
+
+
+@dataclass
+class Made:
+    data: bytes
+    about: str
+    findings: list[str]
+    notes: list[str]
+
+
+def _packaged(book: Workbook) -> Package:
+    with io.BytesIO() as buffer:
+        book.save(buffer)
+        return Package(buffer.getvalue())
+
+
+def finish(
+    book: Workbook,
+    about: str,
+    findings: tuple[str, ...] = (),
+    rows: Entries | None = None,
+    with_lambdas: bool = False,
+) -> Made:
+    """`findings` names the cells whose text is worth telling the user."""
+    if with_lambdas:
+        lambdas.add_to(book)
+    package = _packaged(book)
+    make_whole(package, (lambda sheet: sheet.add(rows.rows, rows.origin)) if rows else None)
+    texts = [str(named_value(package, name) or "") for name in findings]
+    return Made(
+        package.to_bytes(),
+        about,
+        list(dict.fromkeys(filter(None, texts))),
+        rows.notes if rows else [],
+    )
+
+
+def pacing_workbook(request: Request) -> Made:
+    if request.source:
+        rows = files.read(request.source, request.hints)
+    else:
+        rows = entries.parse(from_rows(sample.sample_rows(), Hints()), Hints())
+    with naming(request.source) if request.source else nullcontext():
+        require_size(len(rows.rows))
+        history = live.prepared(rows, request.settings.since)
+        request.settings.rules("split").floors(history)
+    counts = (
+        (history.size, "forecast"),
+        (history.editions, "edition"),
+        (len(set(history.series)), "show"),
+    )
+    about = "a pacing workbook with {} of {} of {}".format(
+        *(wording.count(*pair) for pair in counts)
+    )
+    if history.picked_up:
+        rows.notes.append("The history has no forecasts, so xl_conformal made pickup forecasts.")
+    book = build.empty_workbook(history, request.settings, not request.source, request.with_auto)
+    return finish(
+        book,
+        about + ("" if request.source else " (synthetic)"),
+        ("verdict", "evidence", "warning"),
+        rows,
+        request.with_lambdas,
+    )
+
+
+def split_workbook(request: Request) -> Made:
+    forecast: float | None
+    past: held_out.Past
+    past, forecast, source = list(split.SAMPLE), split.SAMPLE_FORECAST, "The sample is synthetic."
+    if request.source:
+        with naming(request.source):
+            past, forecast, source = held_out.held_out(
+                files.read_table(request.source, request.hints),
+                request.hints,
+                request.settings.since,
+            )
+    book = split.workbook(past, forecast, request.settings.alpha, request.settings.score, source)
+    about = f"a split workbook with {wording.count(len(past), 'closed edition')}"
+    made = finish(book, about, ("headline", "strongest"), None, request.with_lambdas)
+    made.findings[:0] = [source] * bool(source)
+    return made
+
+
+def lab_workbook(request: Request) -> Made:
+    from . import lab
+
+    if request.source:
+        raise InputError("The lab simulates its own data. Leave out --from.")
+    return finish(lab.workbook(), "a coverage lab", (), None, request.with_lambdas)
+
+
+def self_check_workbook() -> Made:
+    """For xlwings Lite, which needs no macros."""
+    book = style.new_workbook("self-check")
+    self_check.add_sheets(book, FUNCTIONS, "worksheet functions")
+    self_check.add_recursion_sheet(book)
+    return finish(book, "a self-check workbook")
+
+
+TEMPLATES = {"pacing": pacing_workbook, "split": split_workbook, "lab": lab_workbook}
+
+
+def table_workbook(frame: pd.DataFrame) -> bytes:
+    """A frame as one sheet of values."""
+    require_size(len(frame))
+    dates = {
+        str(name): (values - spellings.EPOCH) / spellings.DAY
+        for name, values in frame.items()
+        if values.dtype.kind == "M"
+    }
+    frame = frame.assign(**dates)
+    formats = (
+        dict.fromkeys(dates, style.DATE)
+        | dict.fromkeys(("lower", "upper", "forecast"), "#,##0.00")
+        | {"coverage": style.PERCENT}
+    )
+    widths = {"series": 26, "edition": 26, "status": 80}
+    columns = [
+        tables.Column(
+            name,
+            name,
+            widths.get(name, 13),
+            formats.get(name),
+            "indented" if name in widths else "figure",
+        )
+        for name in frame.columns
+    ]
+    book = style.new_workbook("bands")
+    sheet = style.new_sheet(book, "Bands", [])
+    tables.lay_out(sheet, 1, columns, "")
+    sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
+    style.define(sheet, "xlc_bands", "A1")
+    package = _packaged(book)
+    tables.Table(package, "xlc_bands", columns).set_values(
+        {name: column_cells(frame[name], name) for name in frame.columns}
+    )
+    return package.to_bytes()

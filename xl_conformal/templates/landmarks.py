@@ -1,0 +1,45 @@
+"""The defined names by which a refresh knows a template and finds its cells."""
+
+from ..errors import InputError
+from ..xlsx.addresses import Area, area_of
+from ..xlsx.package import Package
+from ..xlsx.sheet import Scalar
+
+FORMAT_NAME, FORMAT_VERSION = "xl_conformal_format", 1
+# Where our own formulas are, and those whose results only Excel may give.
+OUR_AREAS, UNSAVED_AREA = "xlc_formulas", "xlc_for_excel"
+REBUILD = "rebuild the workbook: xl-conformal new NEW.xlsx --from THIS.xlsx"
+
+
+def template_of(book: Package) -> str | None:
+    stamp = book.names().get(FORMAT_NAME)
+    if stamp is None:
+        return None
+    template, _, version = stamp.strip('"').partition(" ")
+    if not version.isdigit() or int(version) > FORMAT_VERSION:
+        raise InputError(
+            f"Its format ({stamp}) is newer than this xl_conformal knows. Upgrade xl_conformal."
+        )
+    return template
+
+
+def kept_area(book: Package, name: str) -> Area | None:
+    """None if the name, its cells or its sheet have been deleted."""
+    area = area_of(book.names().get(name, ""))
+    return area if area and area.sheet in book.paths else None
+
+
+def named_area(book: Package, name: str) -> Area:
+    area = kept_area(book, name)
+    if area is None:
+        raise InputError(f'The cells named "{name}" are gone. Undo that, or {REBUILD}')
+    return area
+
+
+def named_value(book: Package, name: str) -> Scalar:
+    return book.value(named_area(book, name).corner)
+
+
+def our_areas(book: Package) -> list[Area]:
+    areas = (kept_area(book, name) for name in book.names() if name.startswith(OUR_AREAS))
+    return [area for area in areas if area]

@@ -1,0 +1,347 @@
+"""The columns of "Pacing history", and the formula that each one repeats on every row.
+
+A name such as h_actual is that column, from the first row to the last one used.
+"""
+
+from ...history import status
+from ...history.entries import UNMARKED
+from ...sheet import formulas as f
+from .. import style
+from ..tables import QUANTITY, Column
+
+OUT_OF_ORDER, NEEDS_ORDER = "out of date order", "sort by date"
+# A checkpoint's code is its days out plus this much for each group, so one test covers both.
+GROUP_STRIDE = 100_000
+
+
+def _input(key: str, title: str, width: float, shown: str | None = None) -> Column:
+    return Column(key, title, width, shown, "input")
+
+
+INPUTS = (
+    _input("series", "Series", 24),
+    _input("edition", "Edition", 12),
+    _input("as_of", "As of", 12, style.DATE),
+    _input("outcome_date", "Outcome date", 12, style.DATE),
+    _input("forecast", "Forecast", 11, QUANTITY),
+    _input("actual", "Actual", 10, QUANTITY),
+    _input("published_lower", "Published lower", 11, QUANTITY),
+    _input("published_upper", "Published upper", 11, QUANTITY),
+    _input("days_out", "Days out", 7),
+    _input("to_date", "To date", 9, QUANTITY),
+    _input("group", "Group", 9),
+    _input("exclude", "Exclude", 10),
+    _input("break", "Break", 12),
+)
+
+
+def _if(key: str, formula: str) -> str:
+    return f'IF({{{key}}}="","",{formula})'
+
+
+def _once_an_edition(formula: str) -> str:
+    return f'IF(AND({{key}}<>"",{{id}}={{row}}),{formula},"")'
+
+
+def _of_edition(key: str) -> str:
+    return f"INDEX(h_{key},{{id}})"
+
+
+def _own_or_editions(key: str) -> str:
+    return _if(
+        "key", f'IF(ISNUMBER({{{key}}}),{{{key}}},IFERROR(AVERAGEIFS(h_{key},h_id,{{id}}),""))'
+    )
+
+
+def _last_marked(key: str) -> str:
+    marked = f'ISERROR(FIND("|"&LOWER(TRIM(h_{key}))&"|","|{"|".join(UNMARKED)}|"))'
+    return _once_an_edition(
+        f"IF(COUNTA(h_{key})=0,0,SUMPRODUCT(MAX((h_id={{id}})*{marked}*h_row)))"
+    )
+
+
+def _published(key: str, sign: str) -> str:
+    quoted = f'IF(ISNUMBER({{forecast}}),{{forecast}}{sign}plus_minus*ABS({{forecast}}),"")'
+    return _if("place", f"IF(ISNUMBER({{{key}}}),{{{key}}},{quoted})")
+
+
+WILDCARDS = {"~": "¦t", "*": "¦s", "?": "¦q"}
+_KEY = 'SUBSTITUTE(TRIM({series}),"|","¦")&"|"&TRIM({edition})'
+for _wildcard, _stand_in in WILDCARDS.items():
+    _KEY = f'SUBSTITUTE({_KEY},"{_wildcard}","{_stand_in}")'
+_NUMERIC = [column.key for column in INPUTS[2:10]]
+_JOINED = "&".join(f"{{{column.key}}}" for column in INPUTS)
+_TYPED = "+".join(f'({{{key}}}<>"")' for key in _NUMERIC)
+# A postponed edition passes a checkpoint twice, and the later forecast speaks for it.
+_AT_CHECKPOINT = "COUNTIFS(h_id,{id},h_days,{days}"
+_SAME_DAY = 'h_as_of,">="&INT({as_of}),h_as_of,"<"&INT({as_of})+1'
+_SUPERSEDED = f'{_AT_CHECKPOINT},h_as_of,">="&INT({{as_of}})+1)>0'
+_CHECK = f.first_of(
+    ('{key}=""', '""'),
+    ("NOT(settings_ok)", '"fix the Settings sheet"'),
+    (f"ISERROR({_JOINED})", '"an input is an error"'),
+    (
+        f"{_TYPED}>COUNT({','.join(f'{{{key}}}' for key in _NUMERIC)})",
+        '"text in place of a number or date"',
+    ),
+    ('OR({series}="",{edition}="",{as_of}="")', '"needs Series, Edition and As of"'),
+    ('AND({closes}="",OR({days}="",{final}<>""))', '"needs an Outcome date"'),
+    ("IF(ISNUMBER({closes}),INT({as_of})>{closes},FALSE)", '"dated after its outcome"'),
+    (f"{{final}}<>{_of_edition('final')}", '"edition has two actuals"'),
+    (f"{{closes}}<>{_of_edition('closes')}", '"edition has two outcome dates"'),
+    (
+        f'AND({{group}}<>"",TRIM({{group}})<>TRIM({_of_edition("group")}))',
+        '"Group is not as on the first row"',
+    ),
+    (
+        "OR(COUNT({published_lower},{published_upper})=1,N({published_lower})>N({published_upper}))",
+        '"published bounds are incomplete or swapped"',
+    ),
+    (f"IF({_AT_CHECKPOINT})>1,{_AT_CHECKPOINT},{_SAME_DAY})>1,FALSE)", '"duplicate row"'),
+    ("{as_of}<MAX({as_of^})", f.text(OUT_OF_ORDER)),
+    otherwise='""',
+)
+
+# The dated rule: closed by the row's date, speaking for its checkpoint, and another edition.
+_DONORS = "(h_closes<={as_of})*(h_after<{place})*(h_place>={place})*(h_id<>{id})"
+# The same down to this row, which is quicker, and is enough when no later row can qualify.
+_DONORS_SO_FAR = "({closes:}<={as_of})*({after:}<{place})*({place:}>={place})"
+# The same above this row. A range of misses that took in this row would be circular.
+_EARLIER = "({closes^}<={as_of})*({after^}<{place})*({place^}>={place})"
+
+
+def _over_donors(formula: str) -> str:
+    quick = formula.replace("DONORS", _DONORS_SO_FAR).replace("SIZES", "{size:}")
+    thorough = formula.replace("DONORS", _DONORS).replace("SIZES", "h_size")
+    return f"IF(AND(only_above,ROWS({{size:}})={{row}}),{quick},{thorough})"
+
+
+def _per_closing_date(counted: str, others: str) -> str:
+    return f"FREQUENCY(IF({_EARLIER}*{counted},{{closes^}},{others}),{{closing^}})"
+
+
+# Rows that did not miss go in the last bin, where there are no bands to divide by. Left out, they
+# could leave no data at all, which LibreOffice treats as an error.
+_MISSES, _BANDS = (
+    _per_closing_date("({fed^}=1)", "1E+9"),
+    _per_closing_date("ISNUMBER({fed^})", '""'),
+)
+_STEPS = f"SUM(IFERROR(alpha-{_MISSES}/{_BANDS},0))"
+_LEVEL = f.first_of(
+    ('{n}=""', '""'),
+    ("out_of_order>0", f.text(NEEDS_ORDER)),
+    ("{n}<needed", "alpha"),
+    otherwise=f"alpha+live_gamma*{_STEPS}",
+)
+
+
+def _q(k: str) -> str:
+    # Every other row's score becomes 0, so count down from the top, where the zeros are not.
+    return f.quantile("{n}", k, _over_donors(f"SUMPRODUCT(LARGE(DONORS*SIZES,{{n}}+1-{k}))"))
+
+
+def _bound(upper: bool, q: str) -> str:
+    return _if("scale", f.bound(upper, "{forecast}", f"{{{q}}}", "score", "{scale}", "{least}"))
+
+
+_BEFORE, _AFTER = status.UNSCALABLE.split("{}")
+_STATUS = (
+    f.first_of(
+        ('{forecast}=""', f"IF(picked_up,{f.text(status.NO_PICKUP)},{f.text(status.NO_FORECAST)})"),
+        ('{scale}=""', f"{f.text(_BEFORE)}&LOWER(score)&{f.text(_AFTER)}"),
+        ("{n}<needed", '"unbounded: "&' + f.shortfall("{n}", "alpha", "needed")),
+        otherwise=(
+            f'{f.level("alpha")}&" band from "&{f.count("{n}", "closed edition")}&'
+            f'IF(ISTEXT({{upper}}),"; no upper bound","")'
+        ),
+    )
+    + f'&IF({_of_edition("break_at")}>0,{f.text(status.AFTER_BREAK)},"")'
+    + (
+        f"&IF({_of_edition('excluded_at')}>0,{f.text(status.EXCLUDED)}&TRIM(INDEX(h_exclude,"
+        f'{_of_edition("excluded_at")})),"")'
+    )
+    + f'&IF(AND(picked_up,{{forecast}}<>""),{f.text(status.PICKUP)},"")'
+)
+_RESULT = f.first_of(
+    ('{place}=""', '""'),
+    ('{audit_lower}=""', '"no band"'),
+    ('{final}=""', '"open"'),
+    otherwise=f.side("{final}", "{audit_lower}", "{audit_upper}"),
+)
+
+AUDIT = (
+    Column("check", "Check", 17, look="label", formula=_CHECK),
+    Column(
+        "audit_lower", "Audited lower", 10, QUANTITY, formula=_published("published_lower", "-")
+    ),
+    Column(
+        "audit_upper", "Audited upper", 10, QUANTITY, formula=_published("published_upper", "+")
+    ),
+    Column("result", "Actual fell", 9, formula=_RESULT),
+    Column(
+        "miss",
+        "Miss",
+        7,
+        formula='IF({result}="inside",0,IF(OR({result}="above",{result}="below"),1,""))',
+    ),
+    # LOOKUP finds the last level above, even across an empty or deleted row.
+    Column(
+        "alpha",
+        "Alpha",
+        8,
+        style.LEVEL,
+        formula=_if("place", "IFERROR(LOOKUP(1E+99,{next_alpha^}),alpha)"),
+    ),
+    Column(
+        "next_alpha",
+        "Next alpha",
+        8,
+        style.LEVEL,
+        formula=_if("alpha", f.aci_step("{alpha}", "{miss}", "alpha", "gamma")),
+    ),
+)
+BANDS = (
+    Column("lower", "Lower", 12, QUANTITY, formula=_bound(False, "q")),
+    Column("upper", "Upper", 12, QUANTITY, formula=_bound(True, "q")),
+    Column("n", "Closed editions", 9, formula=_if("place", _over_donors("SUMPRODUCT(DONORS)"))),
+    Column(
+        "coverage",
+        "Guaranteed",
+        12,
+        style.PERCENT,
+        formula=_if(
+            "scale", f'IF(OR(ISTEXT({{q}}),{_of_edition("break_at")}>0),"",{{k}}/({{n}}+1))'
+        ),
+    ),
+    Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "aci_q")),
+    Column("aci_upper", "Adaptive upper", 12, QUANTITY, formula=_bound(True, "aci_q")),
+    Column("level", "Adaptive level", 10, style.LEVEL, formula=_LEVEL, array=True),
+    Column("status", "Status", 74, look="indented", formula=_if("place", _STATUS)),
+)
+AUTO = (
+    Column("auto_lower", "Auto lower", 12, QUANTITY, optional=True),
+    Column("auto_upper", "Auto upper", 12, QUANTITY, optional=True),
+    Column("auto_status", "Auto status", 90, look="indented", optional=True),
+)
+
+
+def _working(key: str, title: str, formula: str, shown: str | None = None) -> Column:
+    return Column(key, title, 11, shown, "working", formula)
+
+
+_SCALE = f.scale("{forecast}", "score")
+_ACI_K = f.rank("{n}", "{level}")
+WORKINGS = (
+    _working("row", "Row no.", 'IF(ROW()>last_row,"",ROW()-first_row+1)'),
+    _working("key", "Key", f'IFERROR(IF({_JOINED}="","",{_KEY}),"error")'),
+    _working("id", "Edition's first row", _if("key", "MATCH({key},h_key,0)")),
+    _working("final", "Edition's actual", _own_or_editions("actual"), QUANTITY),
+    _working("closes", "Edition closes", _own_or_editions("outcome_date"), style.DATE),
+    _working(
+        "days",
+        "Days used",
+        _if("key", 'IF(ISNUMBER({days_out}),{days_out},IFERROR(INT({closes})-INT({as_of}),""))'),
+    ),
+    _working(
+        "group_no",
+        "Group no.",
+        _once_an_edition(
+            'IF(TRIM({group})="",0,SUMPRODUCT(MAX((TRIM(h_group)=TRIM({group}))*h_row)))'
+        ),
+    ),
+    _working("excluded_at", "Excluded on row", _last_marked("exclude")),
+    _working("break_at", "Break on row", _last_marked("break")),
+    _working(
+        "miss_share",
+        "Edition's miss share",
+        _once_an_edition('IFERROR(AVERAGEIFS(h_miss,h_id,{id}),"")'),
+        style.PERCENT,
+    ),
+    _working(
+        "open_no", "Open edition no.", _once_an_edition('IF({final}="",COUNT({open_no^})+1,"")')
+    ),
+    _working("show", "Show's name", _if("key", 'IFERROR(TRIM({series}),"")')),
+    _working(
+        "show_no",
+        "Show no.",
+        _once_an_edition(
+            'IF(MATCH(LEFT({key},FIND("|",{key}&"|"))&"*",h_key,0)={row},COUNT({show_no^})+1,"")'
+        ),
+    ),
+    _working(
+        "closing",
+        "New closing date",
+        _once_an_edition(_if("closes", 'IF(MATCH({closes},h_closes,0)={row},{closes},"")')),
+        style.DATE,
+    ),
+    _working(
+        "place",
+        "Checkpoint code",
+        _if(
+            "key",
+            f'IF(OR({{check}}="",{{check}}="{OUT_OF_ORDER}"),({_of_edition("group_no")}+1)*{GROUP_STRIDE}+{{days}},"")',
+        ),
+    ),
+    _working(
+        "scale",
+        "Error's divisor",
+        f'IF(OR({{place}}="",NOT(ISNUMBER({{forecast}}))),"",IF({_SCALE}>0,{_SCALE},""))',
+        QUANTITY,
+    ),
+    _working(
+        "least",
+        "Floor used",
+        _if(
+            "place",
+            'IF(floor_at="zero",0,IF(AND(floor_at="to_date",ISNUMBER({to_date})),{to_date},""))',
+        ),
+        QUANTITY,
+    ),
+    _working(
+        "error",
+        "Error",
+        f'IF(OR({{scale}}="",{{final}}=""),"",IF(OR({_of_edition("excluded_at")}>0,'
+        f'{{closes}}<N(since),{_SUPERSEDED}),"",'
+        f"{f.error('{forecast}', '{final}', 'score', '{scale}')}))",
+        style.LEVEL,
+    ),
+    _working("size", "Error or 0", _if("row", "N({error})"), style.LEVEL),
+    _working(
+        "after",
+        "Speaks down to",
+        _if(
+            "error",
+            f'MAX(_xlfn.MAXIFS(h_place,h_id,{{id}},h_error,">=0",h_place,"<"&{{place}}),'
+            f"ROUND({{place}},-5)-{GROUP_STRIDE // 2})",
+        ),
+    ),
+    _working("k", "Rank", _if("n", f.rank("{n}", "alpha"))),
+    _working("q", "Error at that rank", _if("n", _q("{k}")), style.LEVEL),
+    _working("aci_k", "Adaptive rank", f"IF(ISNUMBER({{level}}),MAX({_ACI_K},0),{{level}})"),
+    _working(
+        "aci_q",
+        "Adaptive error",
+        f"IF(ISTEXT({{aci_k}}),{{aci_k}},IF({{aci_k}}={{k}},{{q}},{_q('{aci_k}')}))",
+        style.LEVEL,
+    ),
+    _working(
+        "fed",
+        "Adaptive miss",
+        f'IF(OR({{error}}="",ISTEXT({{level}})),"",IF(OR({{n}}<needed,{{as_of}}>={{closes}}),"",'
+        f"{f.miss('{final}', '{aci_lower}', '{aci_upper}')}))",
+    ),
+)
+COLUMNS = (*INPUTS, *AUDIT, *BANDS, *AUTO, *WORKINGS)
+CALCULATED = tuple(column.key for column in COLUMNS if column.formula)
+# These look at their own row alone, so they stay formulas however long the history is.
+ALWAYS_LIVE = (
+    "audit_lower",
+    "audit_upper",
+    "result",
+    "miss",
+    "alpha",
+    "next_alpha",
+    "row",
+    "final",
+    "place",
+)

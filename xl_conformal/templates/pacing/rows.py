@@ -1,0 +1,221 @@
+"""The input cells of "Pacing history": reading them, adding to them, and keeping them in order."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ... import limits
+from ...api.inputs import is_blank
+from ...errors import InputError, naming
+from ...history import entries
+from ...history.entries import TEXT, joined
+from ...history.table import Hints, Origin
+from ...history.table import Table as Cells
+from ...xlsx.addresses import Area, Place
+from ...xlsx.calc.calculator import Given
+from ...xlsx.package import Package
+from ...xlsx.pinning import is_pinned
+from ...xlsx.results import fill_unsaved
+from .. import our_functions
+from ..landmarks import named_area, named_value, our_areas
+from ..tables import Table
+from . import history_sheet, settings
+from .history_columns import CALCULATED, COLUMNS, INPUTS
+
+KEYS = [column.key for column in INPUTS]
+
+
+def as_cell(value: Any) -> Any:
+    """An edition called 2024 is a number, as it would be if typed."""
+    if (
+        isinstance(value, str)
+        and value.isascii()
+        and value.isdigit()
+        and value[0] != "0"
+        and len(value) < 10
+    ):
+        return int(value)
+    return None if is_blank(value) else value
+
+
+class Rows:
+    def __init__(self, book: Package) -> None:
+        self.book, self.table = book, Table(book, history_sheet.ANCHOR, COLUMNS)
+        self.sheet = self.table.sheet
+        self.picked_up = bool(named_value(book, "picked_up"))
+        self.moved = self.changed = False
+        # Where added rows have been written.
+        self.fresh: list[int] = []
+
+    @cached_property
+    def settings(self) -> settings.Settings:
+        return settings.read(self.book)
+
+    def series_cells(self) -> list[Any]:
+        rows = self.sheet.filled_rows(self.table.letters["series"])
+        return self.table.values("series", [row for row in rows if row > self.table.top])
+
+    def formula_inputs(self) -> set[Place]:
+        """The cells of data and the settings that are formulas."""
+        letters = [self.table.letters[key] for key in KEYS]
+        data = {
+            Place(self.table.name, letter, row)
+            for letter in letters
+            for row in self.sheet.formula_rows(letter)
+            if row > self.table.top
+        }
+        chosen = settings.places(self.book).values()
+        return data | {at for at in chosen if self.book[at.sheet].formula(at.column, at.row)}
+
+    def given(self, last: int) -> Given:
+        """The calculated columns and the cells that size them take their results from us."""
+        table, usual = self.table, our_functions.given(self.book)
+        last = max(last, table.first)
+        settled = [Area.down(table.name, table.letters[key]) for key in CALCULATED]
+        settled += [named_area(self.book, name) for name in ("first_row", "last_row", "totals_now")]
+        ranges = {
+            f"h_{key}": Area.down(table.name, letter, table.first, last)
+            for key, letter in table.letters.items()
+        }
+        inputs = self.formula_inputs()
+        return replace(usual, settled=[*usual.settled, *settled], inputs=inputs, ranges=ranges)
+
+    def read(self) -> None:
+        table = self.table
+        used = {
+            row
+            for key in KEYS
+            for row in self.sheet.filled_rows(table.letters[key])
+            if row > table.top
+        }
+        require_size(max(used, default=0) - table.top)
+        given = self.given(max(used, default=0))
+        for place in fill_unsaved(self.book, given, sorted(given.inputs)):
+            raise InputError(
+                f'Sheet "{place.sheet}", cell {place.column}{place.row}: this input is a formula '
+                "that only Excel can work out. Open the workbook in Excel and save it."
+            )
+        rows = sorted(used)
+        self.cells = pd.DataFrame(
+            {key: table.values(key, rows) for key in KEYS}, rows, dtype=object
+        )
+        origin = Origin({column.key: column.title for column in INPUTS})
+        with naming(f'Sheet "{table.name}"'):
+            self.entries = entries.parse(Cells(self.cells, origin, ""), Hints())
+            for key in KEYS:
+                if key not in TEXT:
+                    self._convert_text(key)
+        self.entries.rows = self.entries.rows.astype(dict.fromkeys(TEXT, object))
+        self.on_sheet = self.entries.rows.index
+
+    def _convert_text(self, key: str) -> None:
+        """Python reads a date or number typed as text, but the sheet's formulas would not."""
+        for row, value in zip(self.cells.index.tolist(), self.cells[key].tolist(), strict=True):
+            if isinstance(value, str) and value:
+                number = self.entries.rows[key].get(row, np.nan)
+                if (is_blank(number) and value.strip()) or self.sheet.formula(
+                    self.table.letters[key], row
+                ):
+                    self.entries.origin.fail(
+                        row,
+                        key,
+                        f'found the text "{value}". Give a number or date, or leave it blank.',
+                    )
+                self.write(row, key, number)
+
+    def write(self, row: Any, key: str, value: Any) -> None:
+        letter = self.table.letters[key]
+        if self.sheet.formula(letter, row):
+            self.entries.origin.fail(
+                row,
+                key,
+                f"it holds a formula, which {as_cell(value)} would replace. Update what it reads "
+                "from.",
+            )
+        self.sheet.write(letter, row, as_cell(value), style=self.table.column_style(key))
+        self.changed = True
+
+    def change(self, cells: Mapping[tuple[Any, str], Any]) -> None:
+        """Change cells of the rows on the sheet, by row and column."""
+        by_column: dict[str, dict[Any, Any]] = {}
+        for (row, key), value in cells.items():
+            self.write(row, key, value)
+            by_column.setdefault(key, {})[row] = value
+        for key, values in by_column.items():
+            self.entries.rows.loc[list(values), key] = list(values.values())
+
+    def add(self, new: pd.DataFrame, origin: Origin) -> None:
+        """Until `arrange` gives them places, their labels say where they came from."""
+        require_size(len(self.entries.rows) + len(new))
+        labelled = new.set_axis([f"new {origin.row(label)}" for label in new.index])
+        self.entries.rows = joined(self.entries.rows, labelled.astype(dict.fromkeys(TEXT, object)))
+
+    def arrange(self, formulas_end: int) -> None:
+        """Give every row its place, in date order if the rows are free to move.
+
+        Rows that a script put below the spare ones come up to join the rest.
+        """
+        frame, table = self.entries.rows, self.table
+        old = [row for row in frame.index if not isinstance(row, str)]
+        order = np.argsort(frame["as_of"].to_numpy(), kind="stable")
+        places = self._places([row for row in old if row <= formulas_end], len(frame))
+        moves = {
+            row: place
+            for row, place in zip(frame.index[order], places, strict=True)
+            if row != place and not isinstance(row, str)
+        }
+        if moves and not self._free_to_move(moves, places[-1]):
+            order = np.concatenate([np.arange(len(old)), order[order >= len(old)]])
+            places, moves = self._places(old, len(frame)), {}
+        for key in KEYS if moves else ():
+            self.sheet.move(table.letters[key], moves)
+        for row, hidden in [(new, self.sheet.is_hidden(old)) for old, new in moves.items()]:
+            self.sheet.set_hidden(row, hidden)
+        self.moved = any(row <= formulas_end for row in moves)
+        self.changed |= bool(moves)
+        frame = frame.iloc[order]
+        fresh = order >= len(old)
+        self.fresh = np.array(places)[fresh].tolist()
+        for key in KEYS:
+            letter, look = table.letters[key], table.column_style(key)
+            for row, value in zip(self.fresh, frame[key][fresh].tolist(), strict=True):
+                self.sheet.write(letter, row, as_cell(value), style=look)
+        self.changed |= bool(fresh.any())
+        self.entries.rows = frame.set_axis(places)
+
+    def _places(self, taken: list[int], count: int) -> list[int]:
+        start = max(taken, default=self.table.top) + 1
+        return [*taken, *range(start, start + count - len(taken))]
+
+    def _free_to_move(self, moves: dict[int, int], last: int) -> bool:
+        """Nothing of the user's may be parted from its row, or come to mean another."""
+        table, touched = self.table, {*moves, *moves.values()}
+        theirs = set(self.sheet.cells) - set(table.letters.values())
+        anchored = {row for letter in theirs for row in self.sheet.filled_rows(letter)}
+        given = self.given(max(last, *touched))
+        anchored |= {place.row for place in given.inputs if place.sheet == table.name}
+        if anchored & touched:
+            return False
+        span = table.area(max(touched))._replace(top=min(touched))
+        return not is_pinned(self.book, span, given, given.ranges, our_areas(self.book))
+
+    def complete(self, key: str, values: Any) -> None:
+        """Write `values` into the cells of this column that are blank."""
+        frame = self.entries.rows
+        for row, old, new in zip(
+            frame.index.tolist(), frame[key].tolist(), values.tolist(), strict=True
+        ):
+            if is_blank(old) and not is_blank(new):
+                self.write(row, key, new)
+
+
+def require_size(rows: int) -> None:
+    if rows > limits.WORKBOOK_ROWS:
+        raise InputError(
+            f"Found {rows:,} rows; a workbook's limit is {limits.WORKBOOK_ROWS:,}. "
+            "Split the history, or use: xl-conformal bands"
+        )

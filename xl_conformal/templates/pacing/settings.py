@@ -1,0 +1,163 @@
+"""The Settings sheet: named cells that both the formulas and a refresh read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl import Workbook
+
+from ...api import inputs
+from ...core.scores import SCORES
+from ...errors import naming
+from ...history.rules import FLOORS, Rules
+from ...history.spellings import SERIALS
+from ...xlsx.addresses import Place
+from ...xlsx.package import Package
+from .. import style
+from ..landmarks import named_area
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Each field is the cell of the same name."""
+
+    alpha: float = 0.1
+    gamma: float = 0.05
+    plus_minus: float = 0.08
+    score: str = "relative"
+    live_gamma: float = 0.01
+    floor_at: str = "none"
+    since: float | None = None
+
+    @classmethod
+    def checked(cls, **given: Any) -> "Settings":
+        raw = cls(**given)
+        live_gamma = inputs.step_size(raw.live_gamma, "live_gamma")
+        score = inputs.choice(raw.score, "score", SCORES)
+        floor = inputs.choice(raw.floor_at, "floor_at", FLOORS)
+        rules = Rules.checked(raw.alpha, "split", score, live_gamma, floor, raw.since, False)
+        plus_minus = inputs.share(raw.plus_minus, "plus_minus")
+        return cls(
+            rules.alpha,
+            inputs.step_size(raw.gamma),
+            plus_minus,
+            score,
+            live_gamma,
+            floor,
+            rules.since,
+        )
+
+    def rules(self, method: str) -> Rules:
+        score = "relative" if method == "auto" else self.score
+        return Rules(self.alpha, method, score, self.live_gamma, self.floor_at, self.since)
+
+
+# Name: label, number format, meaning.
+CELLS = {
+    "alpha": (
+        "Miss rate (alpha)",
+        "0.0##",
+        "The share of actuals that may fall outside a band. 0.1 is a 90% band.",
+    ),
+    "gamma": (
+        "Audit step (gamma)",
+        "0.0##",
+        "How far one row moves the level in the audit of the published bands.",
+    ),
+    "plus_minus": (
+        "Published ± %",
+        style.PERCENT,
+        "The band that was quoted, for rows with no published bounds of their own.",
+    ),
+    "score": (
+        "Kind of error",
+        None,
+        "relative: a share of the forecast. absolute: in units. ape: a share of the actual. sqrt: "
+        "between the first two; suits counts.",
+    ),
+    "live_gamma": (
+        "Adaptive step",
+        "0.0##",
+        "How far one closing date moves the level of the adaptive band.",
+    ),
+    "floor_at": (
+        "Floor",
+        None,
+        "The least that a bound may be: none, zero, or to_date if nobody ever cancels.",
+    ),
+    "since": (
+        "Ignore editions before",
+        style.DATE,
+        "Editions that closed before this date calibrate nothing. Blank keeps them all.",
+    ),
+}
+
+STEPS = (
+    "On Pacing history, type or paste one forecast to a row, oldest first, in the cream columns. "
+    "Paste values only.",
+    "When an edition closes, type its actual on any one of its rows. Until then it changes "
+    "nothing.",
+    "Board gives each show's band from what was known on the day. Summary says whether the bands "
+    "that you published were too narrow.",
+    "Optional, for a whole edition: Group ranks it only with its own kind. Exclude, with a reason, "
+    "keeps it out of the calibration. Break marks the first edition after a move or other change.",
+    "The guarantee is an average over editions that are alike. It is not a promise for any one "
+    "show, and it does not survive a break.",
+    "Coverage holds values, not formulas. To update it, run: xl-conformal refresh",
+)
+
+
+def add_sheet(book: Workbook, settings: Settings) -> None:
+    sheet = style.new_sheet(book, "Settings", [26, 14, 100])
+    note = "Change the cream cells. Every sheet but Coverage follows at once."
+    style.title(sheet, "Settings", note, "C", height=18)
+    style.header(sheet, 3, ["Setting", "Value", "What it does"], height=20)
+    at = {name: f"B{row}" for row, name in enumerate(CELLS, 4)}
+    for row, (name, (label, shown, meaning)) in enumerate(CELLS.items(), 4):
+        style.put(sheet, f"A{row}", label, "label", height=30)
+        style.put(
+            sheet, at[name], getattr(settings, name), "input", shown, name=name
+        ).alignment = style.CENTRED
+        style.put(sheet, f"C{row}", meaning, "aside")
+    style.validate(sheet, at["alpha"], "decimal", style.ALPHA_RULE, 0.0001, 0.5)
+    for name in ("gamma", "live_gamma", "plus_minus"):
+        style.validate(sheet, at[name], "decimal", "Give a share from 0 to 1.", 0, 1)
+    style.pick_from(sheet, at["score"], SCORES)
+    style.pick_from(sheet, at["floor_at"], FLOORS)
+    style.validate(
+        sheet, at["since"], "date", "Give a date, or leave it blank.", *SERIALS, blank=True
+    )
+    style.put(sheet, "A12", "How to use this workbook", "heading", height=24)
+    for row, step in enumerate(STEPS, 13):
+        style.put(
+            sheet,
+            f"A{row}:C{row}",
+            f"{row - 12}. {step}",
+            "prose",
+            height=32 if len(step) > 140 else 19,
+        )
+
+
+def places(book: Package) -> dict[str, Place]:
+    return {name: named_area(book, name).corner for name in CELLS}
+
+
+def read(book: Package) -> Settings:
+    with naming("Settings"):
+        return Settings.checked(**{name: book.value(at) for name, at in places(book).items()})
+
+
+def _between(name: str, low: str, high: float) -> str:
+    return f"IF(ISNUMBER({name}),AND({name}{low},{name}<={high}),FALSE)"
+
+
+def _among(name: str, options: Any) -> str:
+    return "OR(" + ",".join(f'{name}="{option}"' for option in options) + ")"
+
+
+# Validation stops typing, but not pasting or clearing.
+VALID = (
+    f"IFERROR(AND({_between('alpha', '>0', 0.5)},{_between('gamma', '>=0', 1)},"
+    f"{_between('live_gamma', '>=0', 1)},{_between('plus_minus', '>=0', 1)},"
+    f"{_among('score', SCORES)},{_among('floor_at', FLOORS)},"
+    'OR(ISNUMBER(since),since="")),FALSE)'
+)

@@ -1,0 +1,230 @@
+"""One look for every template, and the openpyxl chores that go with it."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell import Cell
+from openpyxl.formatting.rule import FormulaRule, Rule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles.differential import DifferentialStyle
+from openpyxl.styles.numbers import NumberFormat
+from openpyxl.utils import get_column_letter
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.formula import ArrayFormula
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
+
+from ..xlsx.addresses import Area
+from .landmarks import FORMAT_NAME, FORMAT_VERSION, OUR_AREAS
+
+NAVY, TEAL, AMBER, RED, GREY, PALE = "1F3864", "1B7F79", "B45F06", "B3261E", "666666", "F2F4F7"
+INPUT_FILL = PatternFill("solid", start_color="FFF9E5")
+RULE = Side("thin", color="D9DDE3")
+CENTRED = Alignment(horizontal="center", vertical="center")
+ALPHA_RULE = "Give the miss rate, above 0 and at most 0.5. For 90% coverage use 0.1."
+DATE, PERCENT, WHOLE, LEVEL = "yyyy-mm-dd", "0.0%", "#,##0", "0.000"
+
+
+def font(size: int = 11, colour: str = "000000", bold: bool = False) -> Font:
+    return Font(name="Calibri", size=size, color=colour, bold=bold)
+
+
+LOOKS: dict[str, dict[str, Any]] = {
+    "plain": {"alignment": Alignment(vertical="center")},
+    "title": {"font": font(18, NAVY, True), "alignment": Alignment(vertical="center")},
+    "heading": {"font": font(12, NAVY, True), "alignment": Alignment(vertical="bottom")},
+    "note": {"font": font(10, GREY), "alignment": Alignment(wrap_text=True, vertical="top")},
+    "prose": {"alignment": Alignment(wrap_text=True, vertical="center")},
+    "warning": {
+        "font": font(11, RED, True),
+        "alignment": Alignment(wrap_text=True, vertical="center"),
+    },
+    "headline": {
+        "font": font(14, NAVY, True),
+        "fill": PatternFill("solid", start_color=PALE),
+        "alignment": Alignment(wrap_text=True, vertical="center", indent=1, horizontal="left"),
+    },
+    "label": {
+        "border": Border(bottom=RULE),
+        "alignment": Alignment(horizontal="left", vertical="center"),
+    },
+    "indented": {
+        "border": Border(bottom=RULE),
+        "alignment": Alignment(horizontal="left", vertical="center", indent=1),
+    },
+    "aside": {
+        "font": font(10, GREY),
+        "border": Border(bottom=RULE),
+        "alignment": Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
+    },
+    "text": {"alignment": Alignment(horizontal="left", vertical="center")},
+    "number": {"alignment": Alignment(horizontal="right", vertical="center")},
+    "remark": {
+        "font": font(10),
+        "alignment": Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
+    },
+    "figure": {
+        "border": Border(bottom=RULE),
+        "alignment": Alignment(horizontal="right", vertical="center"),
+    },
+    "input": {
+        "font": font(colour="0000C0"),
+        "fill": INPUT_FILL,
+        "border": Border(RULE, RULE, RULE, RULE),
+        "alignment": Alignment(vertical="center"),
+    },
+    "working": {"font": font(10, GREY), "alignment": Alignment(horizontal="right")},
+}
+
+
+def new_workbook(template: str) -> Workbook:
+    book = Workbook()
+    book.remove(book.worksheets[0])
+    book.properties.creator, book.properties.title = "xl_conformal", f"Conformal bands: {template}"
+    book.properties.created = dt.datetime(2000, 1, 1)
+    stamp(book, template)
+    return book
+
+
+def stamp(book: Workbook, template: str) -> None:
+    book.defined_names.add(DefinedName(FORMAT_NAME, attr_text=f'"{template} {FORMAT_VERSION}"'))
+
+
+def new_sheet(
+    book: Workbook, title: str, widths: Sequence[float], landscape: bool = True
+) -> Worksheet:
+    sheet: Worksheet = book.create_sheet(title)
+    sheet.sheet_view.showGridLines = False
+    for column, width in enumerate(widths, 1):
+        sheet.column_dimensions[get_column_letter(column)].width = width
+    fit_to_page(sheet, landscape)
+    return sheet
+
+
+def fit_to_page(sheet: Worksheet, landscape: bool = True) -> None:
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation = "landscape" if landscape else "portrait"
+    sheet.page_setup.fitToHeight = 0
+    margins = sheet.page_margins
+    margins.left = margins.right = margins.top = 0.5
+    margins.bottom, margins.footer = 0.7, 0.3
+    sheet.oddFooter.center.text = "&A, page &P of &N"  # type: ignore[union-attr]
+
+
+def put(
+    sheet: Worksheet,
+    ref: str,
+    value: Any = None,
+    look: str = "plain",
+    shown: str | None = None,
+    *,
+    formula: str | None = None,
+    array: bool = False,
+    height: float | None = None,
+    name: str | None = None,
+) -> Cell:
+    """Write one cell, merged if `ref` is a range. A `value` is never taken for a formula."""
+    corner = ref.partition(":")[0]
+    cell: Cell = sheet[corner]
+    if formula is not None:
+        cell.value = ArrayFormula(corner, f"={formula}") if array else f"={formula}"
+    else:
+        cell.value = value
+        if isinstance(value, str):
+            cell.data_type = "s"
+    for part, setting in LOOKS[look].items():
+        setattr(cell, part, setting)
+    if shown:
+        cell.number_format = shown
+    if ":" in ref:
+        sheet.merge_cells(ref)
+    if height:
+        sheet.row_dimensions[cell.row].height = height
+    if name:
+        define(sheet, name, corner)
+    return cell
+
+
+def title(sheet: Worksheet, words: str, note: str, last_column: str, height: float = 30) -> None:
+    put(sheet, "A1", words, "title", height=30)
+    put(sheet, f"A2:{last_column}2", note, "note", height=height)
+
+
+def header(
+    sheet: Worksheet,
+    row: int,
+    titles: Iterable[str],
+    left: int = 1,
+    colour: str = NAVY,
+    height: float = 32,
+) -> None:
+    for column, words in enumerate(titles, left):
+        cell = sheet.cell(row, column, words)
+        cell.font, cell.fill = font(11, "FFFFFF", True), PatternFill("solid", start_color=colour)
+        cell.alignment = Alignment(horizontal="center", vertical="center", wrap_text=True)
+    sheet.row_dimensions[row].height = height
+
+
+def define(sheet: Worksheet, name: str, ref: str) -> None:
+    target = Area.of(sheet.title, ref).absolute
+    assert sheet.parent is not None
+    refers_to = target if ":" in ref else target.rpartition(":")[0]
+    sheet.parent.defined_names.add(DefinedName(name, attr_text=refers_to))
+
+
+def claim_formulas(sheet: Worksheet, ref: str | None = None) -> None:
+    """Mark where our own formulas are. Only those outside can hold a history's rows in place."""
+    define(sheet, f"{OUR_AREAS}_{sheet.title.lower().replace(' ', '_')}", ref or sheet.dimensions)
+
+
+def validate(
+    sheet: Worksheet,
+    ref: str,
+    kind: Any,
+    message: str,
+    *limits: Any,
+    strict: bool = True,
+    blank: bool = False,
+) -> None:
+    first, last = (*map(str, limits), None)[:2]
+    rule = DataValidation(
+        kind,
+        first,
+        last,
+        allow_blank=blank,
+        showErrorMessage=strict,
+        errorTitle="Check this value",
+        error=message,
+    )
+    rule.sqref = ref
+    sheet.add_data_validation(rule)
+
+
+def numbers_only(sheet: Worksheet, ref: str) -> None:
+    validate(
+        sheet, ref, "decimal", "Give a number, or leave it blank.", "-1E+99", "1E+99", blank=True
+    )
+
+
+def pick_from(sheet: Worksheet, ref: str, options: Iterable[str]) -> None:
+    words = list(options)
+    validate(sheet, ref, "list", f"Use one of: {', '.join(words)}.", f'"{",".join(words)}"')
+
+
+def highlight(
+    sheet: Worksheet, ref: str, test: str, fill: str = "FDE7E5", colour: str | None = RED
+) -> None:
+    rule = FormulaRule(
+        [test],
+        font=Font(color=colour) if colour else None,
+        fill=PatternFill(bgColor=fill, fill_type="solid"),
+    )
+    sheet.conditional_formatting.add(ref, rule)
+
+
+def as_percent_when(sheet: Worksheet, ref: str, test: str) -> None:
+    look = DifferentialStyle(numFmt=NumberFormat(10, "0.00%"))
+    sheet.conditional_formatting.add(ref, Rule("expression", dxf=look, formula=[test]))

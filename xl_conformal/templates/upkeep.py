@@ -1,0 +1,38 @@
+"""Make any workbook whole: a template's own rows and formulas, then every saved result."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from ..errors import InputError
+from ..xlsx.package import Package
+from ..xlsx.results import Saved, save_results
+from . import our_functions, split_rows
+from .landmarks import template_of
+from .pacing import update
+from .pacing.rows import Rows
+
+
+@dataclass
+class Upkeep:
+    saved: Saved = field(default_factory=Saved)
+    rows_gathered: int = 0
+    notes: list[str] = field(default_factory=list)
+
+
+def make_whole(book: Package, change: Callable[[Rows], None] | None = None) -> Upkeep:
+    """`change` is given a pacing workbook's rows before anything is worked out from them."""
+    template, done = template_of(book), Upkeep()
+    if template == "pacing":
+        done.notes = update.update(book, change, done.saved)
+    elif change is not None:
+        raise InputError("It is not a pacing workbook, so it cannot take rows. Leave out --append.")
+    elif template is None and not our_functions.are_called(book):
+        done.notes = ["It is not one of our workbooks and calls none of our functions."]
+    else:
+        if template == "split":
+            done.rows_gathered = split_rows.gather_rows(book)
+        save_results(book, our_functions.given(book), done.saved)
+    # Not for a user's own workbook: where the add-in is missing, its results would turn to #NAME?.
+    if template or done.saved.cleared:
+        book.recalculate_on_open()
+    return done

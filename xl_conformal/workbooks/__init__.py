@@ -1,1 +1,0 @@
-"""Workbook files: the templates, and refreshing them without Excel."""

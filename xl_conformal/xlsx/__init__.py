@@ -1,0 +1,1 @@
+"""Editing and recalculating a workbook file. Nothing here knows a template."""

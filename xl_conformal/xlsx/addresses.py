@@ -1,0 +1,105 @@
+"""Cell addresses and rectangles of cells."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
+LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
+
+
+@cache
+def column_number(letters: str) -> int:
+    return sum((ord(letter) - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+@cache
+def column_letters(number: int) -> str:
+    ahead, last = divmod(number - 1, 26)
+    return (column_letters(ahead) if ahead else "") + chr(65 + last)
+
+
+def quoted(sheet: str) -> str:
+    return "'" + sheet.replace("'", "''") + "'"
+
+
+class Place(NamedTuple):
+    sheet: str
+    column: str
+    row: int
+
+    def __str__(self) -> str:
+        return f"{self.sheet}!{self.column}{self.row}"
+
+    @property
+    def area(self) -> "Area":
+        return Area.down(self.sheet, self.column, self.row, self.row)
+
+
+class Area(NamedTuple):
+    sheet: str
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @classmethod
+    def of(cls, sheet: str, ref: str) -> "Area":
+        """From B2, B2:C9 or B:C, with or without dollar signs."""
+        letters, rows = re.findall(r"[A-Z]+", ref), re.findall(r"\d+", ref)
+        columns = [column_number(letter) for letter in letters] or [1, LAST_COLUMN]
+        numbers = [int(row) for row in rows] or [1, LAST_ROW]
+        return cls(sheet, min(columns), min(numbers), max(columns), max(numbers))
+
+    @classmethod
+    def down(cls, sheet: str, column: str, top: int = 1, bottom: int = LAST_ROW) -> "Area":
+        return cls(sheet, column_number(column), top, column_number(column), bottom)
+
+    @classmethod
+    def whole(cls, sheet: str) -> "Area":
+        return cls(sheet, 1, 1, LAST_COLUMN, LAST_ROW)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top + 1, self.right - self.left + 1
+
+    @property
+    def corner(self) -> Place:
+        return Place(self.sheet, column_letters(self.left), self.top)
+
+    @property
+    def ref(self) -> str:
+        return f"{column_letters(self.left)}{self.top}:{column_letters(self.right)}{self.bottom}"
+
+    @property
+    def absolute(self) -> str:
+        return f"{quoted(self.sheet)}!" + re.sub(r"([A-Z]+)", r"$\1$", self.ref)
+
+    def resized(self, height: int, width: int) -> "Area":
+        return self._replace(bottom=self.top + height - 1, right=self.left + width - 1)
+
+    def joined(self, other: "Area") -> "Area":
+        """The smallest area that holds both."""
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        right, bottom = max(self.right, other.right), max(self.bottom, other.bottom)
+        return Area(self.sheet, left, top, right, bottom)
+
+    def overlaps(self, other: "Area") -> bool:
+        return (
+            self.sheet == other.sheet
+            and self.left <= other.right
+            and other.left <= self.right
+            and self.top <= other.bottom
+            and other.top <= self.bottom
+        )
+
+    def places(self) -> Iterator[Place]:
+        for row in range(self.top, self.bottom + 1):
+            for column in range(self.left, self.right + 1):
+                yield Place(self.sheet, column_letters(column), row)
+
+
+def area_of(refers_to: str) -> Area | None:
+    """The area that a defined name points at, if it is a plain one."""
+    found = re.fullmatch(r"(?:'(.+)'|([^'!#]+))!(\$[A-Z]+\$\d+(?::\$[A-Z]+\$\d+)?)", refers_to)
+    return found and Area.of(found[2] or found[1].replace("''", "'"), found[3])

@@ -1,0 +1,47 @@
+"""A workbook's XML, read and written through lxml."""
+
+from lxml import etree
+
+from ..errors import InputError
+from .addresses import Area, column_letters
+
+Element = etree._Element
+
+
+def parsed(xml: bytes) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities=False, remove_comments=True, remove_pis=True, huge_tree=True
+    )
+    try:
+        return etree.fromstring(xml, parser)
+    except etree.XMLSyntaxError as error:
+        raise InputError(f"It is damaged ({error.msg}). Open it in Excel and save it.") from None
+
+
+def serialised(root: Element) -> bytes:
+    return etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True)
+
+
+def local_name(element: Element) -> str:
+    return etree.QName(element).localname
+
+
+def is_on(element: Element | None, attribute: str) -> bool:
+    return element is not None and element.get(attribute) in ("1", "true")
+
+
+def plain_sheet(xml: bytes) -> bytes:
+    """The same worksheet as Excel would spell it: no tag prefix, and an address on every cell."""
+    old = parsed(xml)
+    namespace = etree.QName(old).namespace or ""
+    others = {prefix: uri for prefix, uri in old.nsmap.items() if uri != namespace}
+    sheet = etree.Element(old.tag, dict(old.attrib), {**others, None: namespace})
+    sheet.extend(old)
+    row_number = 0
+    for row in sheet.iterfind("{*}sheetData/{*}row"):
+        row_number, column = int(row.get("r") or row_number + 1), 0
+        row.set("r", str(row_number))
+        for cell in row.iterfind("{*}c"):
+            column = Area.of("", cell.attrib["r"]).left if cell.get("r") else column + 1
+            cell.set("r", f"{column_letters(column)}{row_number}")
+    return serialised(sheet)

@@ -1,0 +1,78 @@
+"""Whether rows can change places without changing what anything in the workbook refers to."""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from . import markup
+from .addresses import Area, area_of
+from .calc.calculator import Given
+from .calc.formulas import formula_cells
+from .calc.reach import counted_into, reach
+from .calc.references import References, Site
+from .calc.syntax import Node, parse
+from .package import Package
+
+# Where charts, sparklines, validations and conditional formats keep their formulas.
+_FORMULA_TAGS = ("{*}f", "{*}formula", "{*}formula1", "{*}formula2")
+
+
+def is_pinned(
+    book: Package, span: Area, given: Given, our_names: Collection[str], our_areas: Sequence[Area]
+) -> bool:
+    """`span` holds every row that would move, in the columns that would.
+
+    A range that takes in all of it holds the same rows afterwards. Formulas in `our_areas` may pick
+    a row by its number, since they work that number out.
+    """
+    if any(_splits(area, span) for area in _marked_areas(book, span.sheet)):
+        return True
+    references = References(book, given.ranges)
+    for node, site in _formulas(book, given, our_names):
+        areas = reach(node, site, references)
+        if any(area.overlaps(span) for area in areas):
+            here = Area(site.sheet, site.column, site.row, site.column, site.row)
+            ours = any(map(here.overlaps, our_areas))
+            if not ours and any(map(span.overlaps, counted_into(node, site, references))):
+                return True
+            whole = given.ranges.values()
+            if any(_splits(area, span) for area in areas if area not in whole):
+                return True
+    return False
+
+
+def _splits(area: Area, span: Area) -> bool:
+    return area.overlaps(span) and not (area.top <= span.top and span.bottom <= area.bottom)
+
+
+def _formulas(
+    book: Package, given: Given, our_names: Collection[str]
+) -> Iterator[tuple[Node, Site]]:
+    for cell in formula_cells(book, given.settled):
+        yield cell.tree, cell.site
+    for scope in (None, *book.paths):
+        site = Site(scope or next(iter(book.paths)), 0, 0, names_deep=1)
+        for name, text in book.names(scope).items():
+            if name not in our_names and not name.startswith("_xlnm."):
+                yield parse(text), site
+    for sheet in book.paths:
+        roots = [book.surroundings(sheet), *_charts(book, book.paths[sheet])]
+        for element in (element for root in roots for element in root.iter(*_FORMULA_TAGS)):
+            # A rule's relative reference follows the cell that it is applied to.
+            text = element.text or ""
+            if "!" in text or area_of(f"own!{text}"):
+                yield parse(text), Site(sheet, 0, 0)
+
+
+def _charts(book: Package, sheet_part: str) -> Iterator[markup.Element]:
+    for drawing in book.linked(sheet_part, "drawing").values():
+        for chart in book.linked(drawing, "chart").values():
+            yield markup.parsed(book.parts[chart])
+
+
+def _marked_areas(book: Package, sheet: str) -> Iterator[Area]:
+    """Where the sheet has comments, links, merged cells and rules."""
+    comments = book.linked(book.paths[sheet], "comments").values()
+    for root in (book.surroundings(sheet), *(markup.parsed(book.parts[p]) for p in comments)):
+        for element in root.iter("{*}comment", "{*}hyperlink", "{*}mergeCell"):
+            yield Area.of(sheet, element.attrib["ref"])
+        for element in root.iter("{*}conditionalFormatting", "{*}dataValidation"):
+            yield from (Area.of(sheet, ref) for ref in element.get("sqref", "").split())
