@@ -53,15 +53,20 @@ def refreshing(folder, books):
         bare[rows] = seconds(lambda book=book: openpyxl.load_workbook(book).save(work), 5)
         versus(f"Append a week to {rows:,} rows", ours, peer, bare[rows])
     (many := folder / "many").mkdir()
-    for number in range(100):
-        shutil.copy(books[1_200][1], many / f"{number}.xlsx")
+    copies = [shutil.copy(books[1_200][1], many / f"{number}.xlsx") for number in range(20)]
+    theirs = seconds(lambda: [openpyxl.load_workbook(copy).save(work) for copy in copies])
     ours = seconds(lambda: command("refresh", many, "--append", books[1_200][2]))
-    versus(
-        "The command, on 100 workbooks of 1,200 rows",
-        ours,
-        "100 times the first line",
-        100 * bare[1_200],
-    )
+    versus("The command, on 20 workbooks of 1,200 rows", ours, f"{peer}, each in turn", theirs)
+    whole, bounded = (filled_down(work, scores) for scores in ("$A:$A", "$A$2:$A$51"))
+    versus("2,000 calls on a whole column", whole, "the same on 50 cells", bounded)
+
+
+def filled_down(path, scores):
+    book = openpyxl.Workbook()
+    for row in range(1, 2_002):
+        error = "Error" if row == 1 else row / 300 if row <= 51 else None
+        book.active.append([error, 100 + row, f"=CONFORMAL_BAND(B{row},{scores})"])
+    return seconds(lambda: xc.refresh(path), 3, lambda: book.save(path))
 
 
 def recalculating(folder, books):

@@ -10,7 +10,8 @@ from . import values
 from .cells import Cells
 from .formulas import FormulaCell
 from .functions import ALLOWED
-from .functions.declaring import Function, Here
+from .functions.bulk import BULK
+from .functions.declaring import Here
 from .grids import NO_ELSE, Grid, Range, Value, as_grid, item_by_item
 from .references import References, Site
 from .syntax import Call, Literal, Node, Reference
@@ -83,7 +84,7 @@ class Evaluation:
             if node.name in self.choosers:
                 return self.choosers[node.name](node.arguments, site, mode)
             require(node.name in ALLOWED)
-            return self._call(ALLOWED[node.name], node.arguments, site, mode)
+            return self._call(node, site, mode)
         except Failed as failure:
             return failure.error
 
@@ -106,7 +107,8 @@ class Evaluation:
         area = area._replace(top=site.row) if own_row else area._replace(left=site.column)
         return self.cells.value(area.resized(1, 1))
 
-    def _call(self, function: Function, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
+    def _call(self, call: Call, site: Site, mode: Mode) -> Value:
+        function, nodes = ALLOWED[call.name], call.arguments
         wanted = function.wants(len(nodes))
         inner = Mode.PRODUCT if function.takes_arrays else Mode.DOUBT
         inner = mode if mode in (Mode.ARRAY, Mode.PRODUCT) else inner
@@ -118,6 +120,12 @@ class Evaluation:
                 arguments.append(self.value(node, site, inner))
             else:
                 arguments.append(self.items(node, site, mode))
+        if (
+            call.name in BULK
+            and Grid in map(type, arguments)
+            and (done := BULK[call.name](*arguments))
+        ):
+            return done
         return function.apply(arguments, Here(site, self.epoch, mode in (Mode.ARRAY, Mode.PRODUCT)))
 
     def _grids(self, node: Node, site: Site, mode: Mode, across_sheets: bool) -> list[Grid]:

@@ -57,6 +57,12 @@ class Grid:
     def of(cls, rows: Iterable[Iterable[Scalar]], typed: bool = False) -> "Grid":
         return cls(np.array([list(row) for row in rows], object), typed=typed)
 
+    @classmethod
+    def of_array(cls, array: Numbers | Mask) -> "Grid":
+        facts, truths = np.zeros(array.shape, FACTS), array.dtype == bool
+        facts["kind"], facts["number"] = (TRUTH, np.nan) if truths else (NUMBER, array)
+        return cls(array.astype(object), facts)
+
     @property
     def facts(self) -> NDArray[np.void]:
         if self._facts is None:

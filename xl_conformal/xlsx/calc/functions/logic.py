@@ -3,13 +3,14 @@
 import operator
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import Any
 
 from ...sheet import CellError, Scalar
 from ..grids import BLANK, NO_ELSE, NUMBER_LIKE_TEXT, SPECK, TEXT, Grid, pass_on_errors
 from ..values import NOT_FOUND, compare, require, unless_error
 from .declaring import allow
 
-COMPARISONS: dict[str, Callable[..., bool]] = {
+COMPARISONS: dict[str, Callable[..., Any]] = {
     "<>": operator.ne,
     "<=": operator.le,
     ">=": operator.ge,
