@@ -28,22 +28,48 @@ def score_of(row, score):
     )
 
 
-def band_of(row, score, q, floor):
+def signed_scores(row, score):
+    """How far below and how far above the actual fell."""
+    if score == "cqr":
+        return Fraction(row.published_lower - row.actual), Fraction(
+            row.actual - row.published_upper
+        )
+    above = score_of(row, score) * (1 if row.actual > row.forecast else -1)
+    return -above, above
+
+
+def kth(scores, level):
+    k = math.ceil((len(scores) + 1) * (1 - level))
+    return math.inf if k > len(scores) else -math.inf if k < 1 else sorted(scores)[k - 1]
+
+
+def least_of(rows, row, floor):
+    if floor != "auto":
+        return {"none": -math.inf, "zero": 0, "to_date": row.to_date}[floor]
+    known = [o.actual for o in rows if o.outcome_date <= row.as_of and o.edition != row.edition]
+    return -math.inf if any(value < 0 for value in [*known, row.forecast]) else 0
+
+
+def band_of(row, score, below, above, least, side):
     centre = row.published_lower if score == "cqr" else row.forecast
-    if pd.isna(centre) or (score in ("relative", "ape") and centre == 0):
+    if pd.isna(centre) or (score == "relative" and centre == 0) or (score == "ape" and centre <= 0):
         return math.nan, math.nan
-    if math.isinf(q):
-        return -q, q
+    if -math.inf in (below, above):
+        return math.inf, -math.inf
     f = Fraction(centre)
     if score == "cqr":
-        lower, upper = f - q, Fraction(row.published_upper) + q
+        lower, upper = f - below, Fraction(row.published_upper) + above
     elif score == "ape":
-        lower, upper = f / (1 + q), f / (1 - q) if q < 1 else math.inf
+        lower, upper = (
+            f / (1 + below) if below < math.inf else -math.inf,
+            f / (1 - above) if above < 1 else math.inf,
+        )
     else:
-        reach = q * (abs(f) if score == "relative" else 1)
-        lower, upper = f - reach, f + reach
-    least = {"none": -math.inf, "zero": 0, "to_date": row.to_date}[floor]
-    return (math.inf, -math.inf) if lower > upper else (max(lower, least), max(upper, least))
+        scale = abs(f) if score == "relative" else 1
+        lower, upper = f - below * scale, f + above * scale
+    raised = (lower if lower == -math.inf else max(lower, least)), max(upper, least)
+    crossed = lower > upper if side == "both" else raised[0] > raised[1]
+    return (math.inf, -math.inf) if crossed else raised
 
 
 def donors(rows, row, score, since):
@@ -65,10 +91,11 @@ def donors(rows, row, score, since):
     return list(chosen.values())
 
 
-def replay(frame, alpha, score, gamma=0, floor="none", since="1990-01-01"):
-    """Lower, upper, n and the level, for a frame in date order."""
-    rows, results = list(frame.itertuples()), {}
-    fewest = math.ceil(1 / alpha) - 1
+def replay(frame, alpha, score, gamma=0, floor="none", since="1990-01-01", side="both"):
+    """The band, n, the level, the closing dates and the record, for a frame in date order."""
+    rows, results, speakers, bounded = list(frame.itertuples()), {}, {}, {}
+    share = Fraction(1, 2) if side == "tails" else 1
+    fewest = math.ceil(1 / (alpha * share)) - 1
     for row in rows:
         past = donors(rows, row, score, pd.Timestamp(since))
         shares = defaultdict(list)
@@ -79,16 +106,20 @@ def replay(frame, alpha, score, gamma=0, floor="none", since="1990-01-01"):
         level = alpha + gamma * sum(
             alpha - Fraction(sum(misses), len(misses)) for misses in shares.values()
         )
-        scores = sorted(score_of(other, score) for other in past if other.edition != row.edition)
-        k = math.ceil((len(scores) + 1) * (1 - level))
-        q = (
-            math.inf
-            if k > len(scores) or len(scores) < fewest
-            else -math.inf
-            if k < 1
-            else scores[k - 1]
-        )
-        results[row.Index] = (*band_of(row, score, q, floor), len(scores), level)
-    return pd.DataFrame(
-        list(results.values()), list(results), ["lower", "upper", "n", "alpha_t"]
-    ).astype(float)
+        others = [other for other in past if other.edition != row.edition]
+        pairs = [signed_scores(other, score) for other in others]
+        below = above = math.inf
+        if len(others) >= fewest and side == "both":
+            below = above = kth([max(pair) for pair in pairs], level)
+        elif len(others) >= fewest:
+            below = math.inf if side == "upper" else kth([p[0] for p in pairs], level * share)
+            above = math.inf if side == "lower" else kth([p[1] for p in pairs], level * share)
+        band = band_of(row, score, below, above, least_of(rows, row, floor), side)
+        results[row.Index] = (*band, len(others), level, len({o.outcome_date for o in others}))
+        speakers[row.Index], bounded[row.Index] = others, min(below, above) < math.inf
+    for row in rows:
+        closed = [other for other in speakers[row.Index] if bounded[other.Index]]
+        held = [o for o in closed if results[o.Index][0] <= o.actual <= results[o.Index][1]]
+        results[row.Index] += (len(closed), len(held), len({o.outcome_date for o in closed}))
+    names = "lower upper n alpha_t closing_dates record_closed record_held record_dates"
+    return pd.DataFrame(list(results.values()), list(results), names.split()).astype(float)

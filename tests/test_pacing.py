@@ -10,9 +10,9 @@ import pytest
 from portfolios import messy, portfolio
 from scipy import stats
 
-from xl_conformal import InputError, conformal_miss, coverage_report, pacing_bands
+from xl_conformal import InputError, conformal_miss, coverage_report, forecast_band, pacing_bands
 
-METHODS = [{}, {"method": "aci", "gamma": 0.1}, {"method": "auto"}, {"whole_path": True}]
+METHODS = [{}, {"method": "aci", "gamma": 0.1}, {"method": "split"}, {"whole_path": True}]
 
 
 @pytest.mark.parametrize("score", ["relative", "absolute", "ape", "cqr"])
@@ -26,6 +26,21 @@ def test_equals_the_oracle(seed, gamma, floor, score):
     got = pacing_bands(
         frame, 0.3, "aci" if float(gamma) else "split", score, float(gamma), floor, since
     )
+    np.testing.assert_allclose(got[expected.columns].astype(float), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("score", ["relative", "absolute", "ape", "cqr"])
+@pytest.mark.parametrize(
+    ("gamma", "floor"), [("0", "auto"), ("0.1", "auto"), ("0.3", "to_date"), ("0.9", "none")]
+)
+@pytest.mark.parametrize("side", ["both", "upper", "lower", "tails"])
+def test_each_side_and_the_default_floor_equal_the_oracle(side, gamma, floor, score):
+    frame = messy(3, 70)
+    late = frame.outcome_date > "2001-08-01"
+    frame = frame.assign(actual=frame.actual - 2 * late, forecast=frame.forecast - 1)
+    expected = oracle.replay(frame, Fraction("0.3"), score, Fraction(gamma), floor, side=side)
+    method = "aci" if float(gamma) else "split"
+    got = pacing_bands(frame, 0.3, method, score, float(gamma), floor, side=side)
     np.testing.assert_allclose(got[expected.columns].astype(float), expected, atol=1e-9)
 
 
@@ -82,7 +97,7 @@ def many_portfolios(count, editions, checkpoints):
 
 def test_coverage_at_every_checkpoint_is_k_over_n_plus_1():
     frame, last = many_portfolios(3_000, 12, 5)
-    bands = pacing_bands(frame, 0.2)[last]
+    bands = pacing_bands(frame, 0.2, "split")[last]
     assert set(bands.n) == {11} and set(bands.coverage) == {10 / 12}
     covered = 1 - conformal_miss(frame.actual[last], bands.lower, bands.upper)
     assert covered.groupby(frame.as_of).mean().tolist() == pytest.approx([10 / 12] * 5, abs=0.02)
@@ -93,7 +108,7 @@ def test_a_whole_path_band_holds_at_all_checkpoints_at_once(editions):
     frame, last = many_portfolios(1_000, editions, 12)
     stayed = {}
     for whole in (False, True):
-        bands = pacing_bands(frame, whole_path=whole)[last]
+        bands = pacing_bands(frame, method="split", whole_path=whole)[last]
         assert np.isfinite(bands.upper).all()
         stayed[whole] = (
             1
@@ -103,7 +118,7 @@ def test_a_whole_path_band_holds_at_all_checkpoints_at_once(editions):
             .mean()
         )
     assert stayed[False] < 0.78
-    assert 0.88 < stayed[True] < 0.95
+    assert 0.89 < stayed[True] < 0.99
 
 
 def yearly(**columns):
@@ -125,7 +140,7 @@ def test_statuses():
         forecast=[100, 100, 0, None, 100, 100, 100], actual=[110, 120, 5, 5, 900, 105, None]
     )
     frame = frame.assign(**{"exclude": [*[None] * 4, "strike", "no", None], "break": [*[0] * 6, 1]})
-    bands = pacing_bands(frame, 0.3)
+    bands = pacing_bands(frame, 0.3, "split")
     assert bands.status.tolist() == [
         "unbounded: 70% needs 3 closed editions; you have 0",
         "unbounded: 70% needs 3 closed editions; you have 1; the best available is 50%",
@@ -134,9 +149,95 @@ def test_statuses():
         "unbounded: 70% needs 3 closed editions; you have 2; the best available is 66.7%; excluded "
         "from calibration: strike",
         "unbounded: 70% needs 3 closed editions; you have 2; the best available is 66.7%",
-        "70% band from 3 closed editions; follows a break, so the guarantee does not apply",
+        "70% band from 3 closed editions; no such band has closed yet; follows a break, so the "
+        "guarantee does not apply",
     ]
     assert bands.upper.iloc[-1] == 120 and bands.coverage.isna().all()
+
+
+def test_a_claim_comes_with_its_record():
+    """At 50% the bands after the first are ±10%, ±20% and ±10%, so only the third holds."""
+    bands = pacing_bands(yearly(forecast=[100] * 5, actual=[110, 120, 105, 130, None]), 0.5)
+    assert bands.status.iloc[-1] == (
+        "50% band from 4 closed editions; 1 of 3 such bands held, on 3 closing dates"
+    )
+    assert list(bands)[6:] == [
+        "status",
+        "closing_dates",
+        "record_closed",
+        "record_held",
+        "record_dates",
+    ]
+
+
+@pytest.mark.parametrize("options", METHODS)
+@pytest.mark.parametrize("dates", [1, 3, 4])
+def test_too_few_closing_dates_give_a_band_but_no_guarantee(dates, options):
+    frame = yearly(forecast=[100] * 13, actual=[*range(101, 113), None])
+    shared = [*(np.arange(12) % dates), 12]
+    frame[["as_of", "outcome_date"]] = frame[["as_of", "outcome_date"]].iloc[shared].to_numpy()
+    last = pacing_bands(frame, 0.2, **options).iloc[-1]
+    assert last.closing_dates == dates and last.n == 12
+    assert (
+        math.isnan(last.coverage) == ("no guarantee: they closed on" in last.status) == (dates < 4)
+    )
+    assert math.isfinite(last.upper) or "gamma" in options
+
+
+@pytest.mark.parametrize(
+    ("side", "words"), [("upper", "upper bound"), ("lower", "lower bound"), ("tails", "two-tailed")]
+)
+def test_a_side_means_what_it_does_in_forecast_band(side, words):
+    actuals = [93, 104, 121, 99, 108, 87, 111, 102, 96, 115, 106]
+    frame = yearly(forecast=[100] * 11 + [200], actual=[*actuals, None])
+    last = pacing_bands(frame, 0.2, side=side).iloc[-1]
+    expected = forecast_band(200, [100] * 11, actuals, 0.2, side=side)
+    assert (last.lower, last.upper) == pytest.approx(expected)
+    assert last.coverage == pytest.approx(10 / 12) and last.status.startswith(f"80% {words}")
+
+
+def test_tails_need_twice_the_editions():
+    bands = pacing_bands(yearly(forecast=[100] * 9, actual=range(9)), 0.2, side="tails")
+    assert bands.status.iloc[-1] == (
+        "unbounded: 80% with the tails ranked apart needs 9 closed editions; you have 8"
+    )
+
+
+@pytest.mark.parametrize("options", METHODS)
+def test_no_bound_is_negative_until_an_actual_has_been(options):
+    actuals = np.tile([0, 30.0, 0, 2], 15)
+    actuals[50] = -1
+    frame = yearly(forecast=np.full(60, 8.0), actual=actuals)
+    floored, free = (pacing_bands(frame, 0.2, **options, **f) for f in ({}, {"floor": "none"}))
+    finite = np.isfinite(floored.lower)
+    assert floored.lower[finite].loc[:50].min() == 0
+    assert (free.lower[finite].loc[30:50] < 0).any() and (floored.lower[finite].loc[51:] < 0).any()
+
+
+def test_a_negative_forecast_has_no_floor():
+    bands = pacing_bands(yearly(forecast=[100, -100], actual=[110, None]), 0.5)
+    assert bands.iloc[-1][["lower", "upper"]].tolist() == pytest.approx([-110, -90])
+
+
+def test_naming_a_score_or_whole_path_means_split():
+    frame = messy(12, 90)
+    for options, method in [({}, "auto"), ({"score": "relative"}, "split"), (METHODS[3], "split")]:
+        named = pacing_bands(frame, 0.3, method, **options)
+        pd.testing.assert_frame_equal(pacing_bands(frame, 0.3, **options), named)
+    assert not pacing_bands(frame, 0.3).equals(pacing_bands(frame, 0.3, "split"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"method": "whole_path"}, "Use one of: split, aci, auto."),
+        ({"side": "left"}, "Use one of: both, upper, lower, tails."),
+        ({"method": "auto", "score": "sqrt"}, "chooses its own score"),
+    ],
+)
+def test_a_bad_option_is_named(options, message):
+    with pytest.raises(InputError, match=message):
+        pacing_bands(portfolio(2, 3), **options)
 
 
 def test_a_pickup_forecast_adds_what_the_last_eight_editions_added():
@@ -246,4 +347,4 @@ def test_the_textbook_band_and_a_quoted_band_from_their_definitions():
     assert report.loc["published", ["coverage", "above", "width"]].tolist() == pytest.approx(
         [2 / 3, 1, 20]
     )
-    assert report.loc["split", "unbounded"] == 3 and math.isnan(report.loc["split", "coverage"])
+    assert report.loc["auto", "unbounded"] == 3 and math.isnan(report.loc["auto", "coverage"])

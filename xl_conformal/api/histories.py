@@ -62,18 +62,23 @@ def _history(
 def pacing_bands(
     frame: Any,
     alpha: float = 0.1,
-    method: str = "split",
-    score: str = "relative",
+    method: str | None = None,
+    score: str | None = None,
     gamma: float = 0.01,
-    floor: str = "none",
+    floor: str = "auto",
     since: Any = None,
     whole_path: bool = False,
     columns: Mapping[str, str] | None = None,
+    side: str = "both",
 ) -> "pd.DataFrame":
     """A band for every row of a history, from only what was known on that row's day.
 
-    Returns lower, upper, n (closed editions), coverage, alpha_t (the working level), forecast and
-    status, in the input's row order. docs/history.md describes the columns and the rule.
+    `method` is "auto" unless a `score` or `whole_path` is given, which means "split". `side` is
+    as in `forecast_band`.
+
+    Returns, in the input's row order: lower, upper, n (closed editions), coverage, alpha_t (the
+    working level), forecast, status, closing_dates (of those editions), and the record of such
+    bands: record_closed, record_held and record_dates. docs/methods.md describes them.
 
     >>> rows = [["edition", "as_of", "outcome_date", "forecast", "actual"],
     ...         [2024, "2024-02-01", "2024-03-02", 100, 110],
@@ -84,7 +89,7 @@ def pacing_bands(
     from ..history import live
     from ..history.rules import Rules
 
-    rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
+    rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path, side)
     history, rows = _history(frame, columns, rules.since)
     result = live.bands_frame(history, rules)
     if len(result) < len(rows):
@@ -99,12 +104,12 @@ def pacing_bands(
 def coverage_report(
     frame: Any,
     alpha: float = 0.1,
-    method: str = "split",
-    score: str = "relative",
+    method: str | None = None,
+    score: str | None = None,
     by: str | None = None,
     plus_minus: float | None = None,
     gamma: float = 0.01,
-    floor: str = "none",
+    floor: str = "auto",
     since: Any = None,
     whole_path: bool = False,
     columns: Mapping[str, str] | None = None,

@@ -15,7 +15,8 @@ class Checkpoint:
 
     `rows` are in order of group and date. `donors` has one row for each closed edition, in order
     of group and closing date. Row i may use donors[start[i]:stop[i]], apart from donors[own[i]]:
-    its own edition, when it was made on the closing day. Otherwise `own` is -1.
+    its own edition, when it was made on the closing day. Otherwise `own` is -1. Donors of one group
+    that closed on one date have the same `closing`.
     """
 
     rows: Ints
@@ -23,10 +24,26 @@ class Checkpoint:
     start: Ints
     stop: Ints
     own: Ints
+    closing: Ints
 
     @property
     def n(self) -> Ints:
         return self.stop - self.start - (self.own >= 0)
+
+    def count(self, marked: Flags) -> Ints:
+        """For each row, how many of its donors are marked."""
+        running = np.append(0, np.cumsum(marked))
+        return running[self.stop] - running[self.start] - np.append(marked, False)[self.own]
+
+    def dates(self, marked: Flags | None = None) -> Ints:
+        """For each row, on how many dates its donors closed; or only the marked ones."""
+        places = np.arange(len(self.donors)) if marked is None else np.flatnonzero(marked)
+        changes = np.diff(self.closing[places], prepend=-1, append=-1) != 0
+        first, alone = np.zeros((2, len(self.donors) + 1), bool)
+        first[places] = changes[:-1]
+        alone[places] = changes[:-1] & changes[1:]
+        running = np.append(0, np.cumsum(first))
+        return running[self.stop] - running[self.start] - alone[self.own]
 
     def latest(self, values: Floats, count: int) -> Floats:
         """For each row, `values` at its latest donors, newest first and padded with NaN."""
@@ -68,4 +85,4 @@ def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Che
         place = np.full(history.editions, -1)
         place[history.edition[donors]] = np.arange(len(donors))
         own = place[history.edition[rows]]
-        yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1))
+        yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1), keys)

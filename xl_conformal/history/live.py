@@ -3,12 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from . import pickup, status
+from . import methods, pickup, status
 from .checked import History
 from .entries import Entries
-from .replay import Replay, ranked
+from .methods.replay import Replay
+from .record import record_of
 from .rules import Rules
-from .whole_path import whole_path
 
 
 def prepared(entries: Entries, since: float | None = None, always_pick_up: bool = False) -> History:
@@ -18,15 +18,12 @@ def prepared(entries: Entries, since: float | None = None, always_pick_up: bool 
 
 
 def replayed(history: History, rules: Rules) -> Replay:
-    if rules.method == "auto":
-        from .auto.bands import auto
-
-        return auto(history, rules)
-    return whole_path(history, rules) if rules.whole_path else ranked(history, rules)
+    return methods.chosen(rules).replay(history, rules)
 
 
 def bands_frame(history: History, rules: Rules) -> pd.DataFrame:
     replay = replayed(history, rules)
+    record = record_of(history, rules, replay)
     index = history.entries.rows.index
     return pd.DataFrame(
         {
@@ -36,7 +33,11 @@ def bands_frame(history: History, rules: Rules) -> pd.DataFrame:
             "coverage": status.coverage(history, rules, replay),
             "alpha_t": np.round(replay.level, 12),
             "forecast": history.forecast,
-            "status": pd.Series(status.statuses(history, rules, replay), index, object),
+            "status": pd.Series(status.statuses(history, rules, replay, record), index, object),
+            "closing_dates": replay.dates,
+            "record_closed": record.closed,
+            "record_held": record.held,
+            "record_dates": record.dates,
         },
         index,
     )

@@ -1,73 +1,118 @@
-"""What each row's band rests on, or why there is none, in words."""
+"""What each row's band rests on and how such bands have fared, or why there is none, in words."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from .. import wording
-from ..core.ranks import Floats, guaranteed_coverage, min_n
+from ..core.ranks import Flags, Floats, Ints, guaranteed_coverage
 from ..core.scores import SCORES
+from . import methods
 from .checked import History
-from .replay import Replay
+from .methods.replay import Replay
+from .record import Record, record_of
 from .rules import CQR, Rules
+
+Texts = NDArray[np.object_]
 
 NO_FORECAST = "no band: no forecast"
 NO_PICKUP = "no band: a pickup forecast needs a count to date and a closed edition of this show"
 UNSCALABLE = "no band: the {} score cannot scale this forecast; use absolute"
+FEW_DATES = "; no guarantee: they closed on {}, and it takes {}"
+NO_RECORD = "; no such band has closed yet"
+RECORD = "; {} of {} such bands held, on {}"
 AFTER_BREAK = "; follows a break, so the guarantee does not apply"
 EXCLUDED = "; excluded from calibration: "
 PICKUP = "; pickup forecast by xl_conformal"
+NOUNS = {"both": "band", "upper": "upper bound", "lower": "lower bound", "tails": "two-tailed band"}
+
+
+def _banded(history: History, rules: Rules, replay: Replay) -> Flags:
+    return np.isfinite(replay.q) & rules.usable(history)
 
 
 def coverage(history: History, rules: Rules, replay: Replay) -> Floats:
     """k/(n + 1) for a band that has a guarantee of its own; otherwise NaN."""
-    holds = np.isfinite(replay.q) & rules.usable(history) & (history.break_at < 0)
-    return np.where(
-        holds & (rules.method != "auto"), guaranteed_coverage(replay.n, replay.level), np.nan
-    )
+    claimed = _banded(history, rules, replay) & (replay.dates >= rules.fewest)
+    claimed &= (replay.caveat == 0) & (history.break_at < 0)
+    share = guaranteed_coverage(replay.n, replay.level / rules.tail_count)
+    if rules.side == "tails":
+        share = np.maximum(2 * share - 1, 0)
+    return np.where(claimed, share, np.nan)
 
 
-def statuses(history: History, rules: Rules, replay: Replay) -> Any:
-    """An array of text. Each different sentence is composed once."""
-    alpha, level = rules.alpha, wording.level(rules.alpha)
-    kind = f"{level} whole-path band" if rules.whole_path else f"{level} band"
-    if rules.method != "split":
-        kind = f"{'adaptive' if rules.method == 'aci' else 'auto'} band, {level} in the long run,"
-    fewest = min_n(alpha)
-
-    def editions(n: int) -> str:
-        return wording.count(n, "closed edition")
-
-    spent = (
-        "recent misses have sunk the level too low for"
-        if rules.method != "split"
-        else "too many errors are exactly 0 to scale a path from"
-    )
-    absent = NO_PICKUP if history.picked_up else NO_FORECAST
-    cases: list[tuple[Any, Callable[[int], str]]] = [
-        (~rules.usable(history) & (rules.score == CQR), lambda n: "no band: no published bounds"),
-        (np.isnan(history.forecast) & (rules.score in SCORES), lambda n: absent),
-        (~rules.usable(history), lambda n: UNSCALABLE.format(rules.score)),
-        (replay.n < fewest, lambda n: f"unbounded: {wording.shortfall(n, alpha)}"),
-        (replay.q == np.inf, lambda n: f"unbounded: {spent} {editions(n)}"),
-        (replay.band.lower == np.inf, lambda n: f"empty: narrowed to nothing by {editions(n)}"),
-        (replay.band.upper == np.inf, lambda n: f"{kind} from {editions(n)}; no upper bound"),
-        (np.ones(history.size, bool), lambda n: f"{kind} from {editions(n)}"),
-    ]
-    case = np.select([applies for applies, _ in cases], range(len(cases)))
-    codes, keys = pd.factorize(replay.n * len(cases) + case)
-    texts = np.array(
-        [cases[key % len(cases)][1](key // len(cases)) for key in keys.tolist()], object
-    )
-    status = texts[codes]
-    if replay.shape is not None:
-        shaped = case == len(cases) - 1
-        status[shaped] += replay.shape[shaped]
+def statuses(history: History, rules: Rules, replay: Replay, record: Record | None = None) -> Texts:
+    """Each different sentence is composed once, and its rows share it."""
+    record = record or record_of(history, rules, replay)
+    banded = _banded(history, rules, replay)
+    claim, claims = _claims(history, rules, replay)
+    # A row with no band has no record to show.
+    past, pasts = _composed(_record_words, *(np.where(banded, count, -1) for count in record))
+    sentence, sentences = _composed(lambda i, j: claims[i] + pasts[j], claim, past)
+    status = np.array(sentences, object)[sentence]
     status[history.break_at >= 0] += AFTER_BREAK
     excluded = history.excluded_at >= 0
     status[excluded] += EXCLUDED + np.asarray(history.edition_text("exclude")[excluded], object)
     if history.picked_up:
-        status[~np.isnan(history.forecast)] += PICKUP
+        forecast = ~np.isnan(history.forecast)
+        codes, texts = pd.factorize(status[forecast])
+        status[forecast] = (texts + PICKUP)[codes]
     return status
+
+
+def _composed(words: Callable[..., str], *counts: Ints) -> tuple[Ints, list[str]]:
+    """`words` for each different mix of counts, which are -1 or more; and each row's mix."""
+    mix = np.zeros(len(counts[0]), np.intp)
+    for count in counts:
+        mix = pd.factorize(mix * (count.max(initial=0) + 2) + count + 1)[0]
+    example = np.zeros(mix.max(initial=-1) + 1, np.intp)
+    example[mix] = np.arange(len(mix))
+    return mix, list(map(words, *(count[example].tolist() for count in counts)))
+
+
+def _record_words(closed: int, held: int, dates: int) -> str:
+    if closed < 1:
+        return "" if closed else NO_RECORD
+    return RECORD.format(held, closed, wording.count(dates, "closing date"))
+
+
+def _shortfall(n: int, rules: Rules) -> str:
+    if rules.side != "tails":
+        return wording.shortfall(n, rules.alpha)
+    needs = wording.count(rules.fewest, "closed edition")
+    return f"{wording.level(rules.alpha)} with the tails ranked apart needs {needs}; you have {n}"
+
+
+def _claims(history: History, rules: Rules, replay: Replay) -> tuple[Ints, list[str]]:
+    """What each row's band is, and why it has no guarantee if it has none."""
+    method, usable, fewest = methods.chosen(rules), rules.usable(history), rules.fewest
+    kind = method.kind.format(level=wording.level(rules.alpha), noun=NOUNS[rules.side])
+
+    def editions(n: int) -> str:
+        return wording.count(n, "closed edition")
+
+    absent = NO_PICKUP if history.picked_up else NO_FORECAST
+    open_above = (replay.band.upper == np.inf) & (rules.side != "lower")
+    cases: list[tuple[Flags, Callable[[int], str]]] = [
+        (~usable & (rules.score == CQR), lambda n: "no band: no published bounds"),
+        (np.isnan(history.forecast) & (rules.score in SCORES), lambda n: absent),
+        (~usable, lambda n: UNSCALABLE.format(rules.score)),
+        (replay.n < fewest, lambda n: f"unbounded: {_shortfall(n, rules)}"),
+        (replay.q == np.inf, lambda n: f"unbounded: {method.why_unbounded} {editions(n)}"),
+        (replay.band.lower == np.inf, lambda n: f"empty: narrowed to nothing by {editions(n)}"),
+        (open_above, lambda n: f"{kind} from {editions(n)}; no upper bound"),
+        (np.ones(history.size, bool), lambda n: f"{kind} from {editions(n)}"),
+    ]
+
+    def words(case: int, n: int, caveat: int, few_dates: int) -> str:
+        text = cases[case][1](n) + replay.caveats[caveat]
+        if few_dates:
+            text += FEW_DATES.format(wording.count(few_dates, "date"), fewest)
+        return text
+
+    banded = _banded(history, rules, replay)
+    case = np.select([applies for applies, _ in cases], range(len(cases)))
+    too_few = banded & (replay.caveat == 0) & (replay.dates < fewest)
+    return _composed(words, case, replay.n, replay.caveat * banded, replay.dates * too_few)

@@ -33,13 +33,18 @@ class Function:
         return getattr(xl_conformal, self.name.lower())
 
     @cached_property
-    def signature(self) -> inspect.Signature:
-        """The twin's leading parameters, without the type hints that xlwings would act on."""
+    def parameters(self) -> list[inspect.Parameter]:
+        """The twin's parameter for each argument. A worksheet has no way to pass `columns`."""
         twins = inspect.signature(self.twin).parameters.values()
+        return [twin for twin in twins if twin.name != "columns"][: len(self.arguments)]
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        """The parameters, without the type hints that xlwings would act on."""
         return inspect.Signature(
             [
                 twin.replace(name=argument.name, annotation=twin.empty)
-                for argument, twin in zip(self.arguments, twins, strict=False)
+                for argument, twin in zip(self.arguments, self.parameters, strict=True)
             ]
         )
 
@@ -64,6 +69,9 @@ SCORE = _value(
     'The kind of error: "relative" (a share of the forecast), "absolute", "ape" (a share of the '
     'actual) or "sqrt" (over the square root of the forecast; suits counts).',
 )
+SIDE = _value(
+    "side", '"both"; "upper" or "lower" for one bound only; "tails" to rank the two tails apart.'
+)
 PAST_FORECASTS = _range(
     "past_forecasts", "One past forecast for each edition, made before its actual was known."
 )
@@ -86,15 +94,22 @@ HISTORY = (
     ALPHA,
     _value(
         "method",
-        '"split" ranks past errors, "aci" also adapts the level, and "auto" learns the shape too.',
+        '"split" ranks past errors, "aci" also adapts the level, and "auto" is split until the '
+        'record favours a learned band. Left out: "auto", or "split" with a score or whole_path.',
     ),
     _value(
-        "score", '"relative", "absolute", "ape", "sqrt", or "cqr" to repair the published bounds.'
+        "score",
+        '"relative" (if left out), "absolute", "ape", "sqrt", or "cqr" to repair the published '
+        "bounds.",
     ),
 )
 HISTORY_OPTIONS = (
     _value("gamma", 'For "aci": how far one closing date moves the working level.'),
-    _value("floor", 'The least that a bound may be: "none", "zero" or "to_date".'),
+    _value(
+        "floor",
+        'The least that a bound may be: "auto" (0 while no actual has been negative), "none", '
+        '"zero" or "to_date".',
+    ),
     _value("since", "Ignore editions that closed before this date."),
     _value("whole_path", "TRUE for bands that hold at all of an edition's checkpoints at once."),
 )
@@ -180,11 +195,7 @@ FUNCTIONS = {
                 PAST_ACTUALS,
                 ALPHA,
                 SCORE,
-                _value(
-                    "side",
-                    '"both"; "upper" or "lower" for one bound only; "tails" to rank the two tails '
-                    "apart.",
-                ),
+                SIDE,
                 _range(
                     "spread",
                     "How variable this forecast's show is, known beforehand. See YOY_SPREAD.",
@@ -307,8 +318,8 @@ FUNCTIONS = {
             "PACING_BANDS",
             "A band for every row of a pacing history, from only what was known on that row's day.",
             "A header, then one row beside each row of the history: lower, upper, n, coverage, "
-            "alpha_t, forecast, status.",
-            (*HISTORY, *HISTORY_OPTIONS),
+            "alpha_t, forecast, status, closing_dates, record_closed, record_held, record_dates.",
+            (*HISTORY, *HISTORY_OPTIONS, SIDE),
         ),
         Function(
             "COVERAGE_REPORT",

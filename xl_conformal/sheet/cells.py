@@ -129,6 +129,8 @@ def call(function: Function, given: list[Any]) -> Any:
     A refusal comes back as text. Raised, it would reach a Windows cell inside a traceback.
     """
     try:
-        return _spilled(function, function.twin(*_arguments(function, given)), given)
+        values = zip(function.parameters, _arguments(function, given), strict=False)
+        result = function.twin(**{parameter.name: value for parameter, value in values})
+        return _spilled(function, result, given)
     except InputError as error:
         return f"{REFUSED} {error}"[:255]

@@ -149,7 +149,7 @@ EXAMPLES = (
     Example(
         "COVERAGE_REPORT",
         ("small_history", 0.5, None, None, "all"),
-        [["all", "all", "split", 1, 1, 1]],
+        [["all", "all", "auto", 1, 1, 1]],
         "2023 was unbounded; 2024 was judged, and covered.",
         (2, 1),
     ),

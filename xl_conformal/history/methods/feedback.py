@@ -5,18 +5,18 @@ from typing import Generic, TypeVar
 
 import numpy as np
 
-from ..core.ranks import Flags
-from .checked import History
-from .dated import Checkpoint
+from ...core.ranks import Flags
+from ..checked import History
+from ..dated import Checkpoint
 
 State = TypeVar("State")
 
 
 class Feedback(Generic[State]):
-    """`step` is given each closing date's share of misses, and its number of bands."""
+    """`step` is given each closing date's share of misses."""
 
     def __init__(
-        self, history: History, start: State, step: Callable[[State, float, float], State]
+        self, history: History, start: State, step: Callable[[State, float], State]
     ) -> None:
         self.history, self.start, self.step = history, start, step
         self.missed = np.full(history.size, np.nan)
@@ -31,9 +31,7 @@ class Feedback(Generic[State]):
         """
         history, rows = self.history, at.rows
         self.missed[rows[counted]] = 0
-        changes = (np.diff(history.closes[at.donors]) != 0) | (
-            np.diff(history.group[at.donors]) != 0
-        )
+        changes = np.diff(at.closing) != 0
         date_at = np.concatenate([[0], np.cumsum(np.append(changes, True))])
         date_of = date_at[: len(at.donors)]
         earlier = self.missed[at.donors]
@@ -53,7 +51,7 @@ class Feedback(Generic[State]):
                 current_group, date, state = group, first, self.start
             while date < last:
                 if bands[date]:
-                    state = step(state, missed[date] / bands[date], bands[date])
+                    state = step(state, missed[date] / bands[date])
                 date += 1
             states.append(state)
             if own >= 0:

@@ -1,0 +1,24 @@
+"""What every method returns: for each row, the band that it could have had on its day."""
+
+from dataclasses import dataclass
+
+from ...core.bands import Band
+from ...core.ranks import Flags, Floats, Ints
+
+
+@dataclass
+class Replay:
+    band: Band
+    # The closed editions that a band rests on, and on how many dates they closed.
+    n: Ints
+    dates: Ints
+    # The working alpha, and the largest score allowed: inf where the band is unbounded.
+    level: Floats
+    q: Floats
+    # The rows that calibrate later ones.
+    scored: Flags
+    # Why a band has no guarantee, as a place in `caveats`. 0 is no reason.
+    caveat: Ints
+    caveats: tuple[str, ...] = ("",)
+    # For aci, the misses that moved the level.
+    fed: Floats | None = None
