@@ -12,7 +12,7 @@ import xl_conformal as xc
 
 SIZES = (1_000, 10_000, 100_000, 1_000_000)
 OPTIONS = {
-    "split": {},
+    "split": {"method": "split"},
     "aci": {"method": "aci"},
     "auto": {"method": "auto"},
     "whole path": {"whole_path": True},
@@ -25,7 +25,9 @@ def measure(rows, options, seed):
     frame = portfolio(
         editions, 20, seed, shows=max(9, editions // 50), gap=min(40, 7_000 / editions)
     )
-    times = (seconds(lambda o=o: xc.pacing_bands(frame, **o), 4) for o in (options, {}))
+    times = (
+        seconds(lambda o=o: xc.pacing_bands(frame, **o), 4) for o in (options, OPTIONS["split"])
+    )
     return *times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 
 
@@ -36,5 +38,5 @@ def run(seed):
         with ProcessPoolExecutor(1, get_context("spawn")) as process:
             runs = [process.submit(measure, rows, options, seed).result() for rows in SIZES]
         times, worst = [run[0] for run in runs], max(run[0] / run[1] for run in runs)
-        ratios = f"{times[-1] / times[-2]:.1f}×", f"{worst:.1f}×" if options else ""
+        ratios = f"{times[-1] / times[-2]:.1f}×", f"{worst:.1f}×" if name != "split" else ""
         line(name, *map(shown, times), *ratios, f"{runs[-1][2]:.2f} GB")

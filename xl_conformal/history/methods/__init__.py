@@ -30,7 +30,7 @@ METHODS = {
     WHOLE_PATH: Method(
         whole_path.replay,
         "{level} whole-path {noun}",
-        "too many errors are exactly 0 to scale a path from",
+        "a few errors outweigh all the rest in",
     ),
 }
 
