@@ -216,3 +216,11 @@ def test_a_published_band_of_the_wrong_width_is_rescaled_within_a_few_dates(shar
     report = coverage_report(frame, by="all").set_index("band")
     assert report.coverage["auto"] > 0.86
     assert report.like_for_like["auto"] < 0.6 * report.like_for_like["published"]
+
+
+def test_a_level_too_high_for_the_latest_dates_still_counts_old_errors():
+    """One error in a hundred is huge, but none has been lately."""
+    errors = NOISE[:700] + 30 + 500 * ((TIME[:700] % 100 == 50) & (TIME[:700] < 500))
+    usual, rare = (pacing_bands(daily(errors), alpha) for alpha in (0.02, 0.002))
+    assert is_learned(rare).iloc[-1]
+    assert usual.upper.iloc[-1] < 1_100 and rare.upper.iloc[-1] > 1_300
