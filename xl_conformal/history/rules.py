@@ -15,7 +15,7 @@ from ..errors import InputError
 from . import spellings
 from .checked import History
 
-FLOORS = ("auto", "none", "zero", "to_date")
+FLOORS = ("none", "zero", "to_date", "auto")
 CQR = "cqr"
 
 

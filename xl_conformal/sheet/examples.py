@@ -147,6 +147,13 @@ EXAMPLES = (
         (3, 1),
     ),
     Example(
+        "PACING_BANDS",
+        ("small_history", 0.5, None, None, None, None, None, None, "upper"),
+        [["unbounded", 220, 1]],
+        "An upper bound alone: 2023 came in 10% over its forecast.",
+        (3, 1),
+    ),
+    Example(
         "COVERAGE_REPORT",
         ("small_history", 0.5, None, None, "all"),
         [["all", "all", "auto", 1, 1, 1]],
