@@ -8,7 +8,8 @@ import pandas as pd
 import pytest
 from books import parts, repack
 
-from xl_conformal import InputError, limits, pacing_bands, read_history
+from xl_conformal import InputError, pacing_bands, read_history
+from xl_conformal.checks import limits
 
 HEADER = ["series", "edition", "as_of", "outcome_date", "forecast", "actual"]
 ROWS = [

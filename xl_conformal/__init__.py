@@ -5,7 +5,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
-from .errors import InputError
+from .checks.errors import InputError
 
 if TYPE_CHECKING:
     from .api.adaptive import aci_bound, aci_run, aci_step

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+USUAL_ALPHA = 0.1
 SCORES = ["relative", "absolute", "ape", "sqrt"]
 
 
@@ -24,26 +25,19 @@ def _mapping(text: str) -> tuple[str, str]:
 
 def _add_band_options(parser: argparse.ArgumentParser, scores: list[str]) -> None:
     add = parser.add_argument
-    add(
-        "--alpha",
-        type=_share,
-        default=0.1,
-        metavar="A",
-        help="the miss rate; 0.1 is a 90%% band (default 0.1)",
-    )
+    add("--alpha", type=_share, metavar="A", help="the miss rate; 0.1 is a 90%% band (default 0.1)")
     add(
         "--score",
         type=str.lower,
         choices=scores,
-        default="relative",
-        help="the kind of error that is ranked (default relative)",
+        help="the kind of error that is ranked; naming one means --method split",
     )
     add(
         "--floor",
         type=str.lower,
-        choices=["none", "zero", "to_date"],
-        default="none",
-        help="the least that a bound may be (default none)",
+        choices=["auto", "none", "zero", "to_date"],
+        default="auto",
+        help="the least that a bound may be (default auto: 0 while no actual has been negative)",
     )
     add("--since", metavar="DATE", help="ignore editions that closed before this date")
     add("--force", action="store_true", help="overwrite the output file")
@@ -102,15 +96,20 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument(
         "--plus-minus",
         type=_share,
-        default=0.08,
         metavar="P",
-        help="the band quoted where rows have no published bounds (default 8%%)",
+        help="the band that you quoted on rows with no published bounds, such as 8%%",
+    )
+    new.add_argument(
+        "--published-alpha",
+        type=_share,
+        metavar="A",
+        help="the miss rate that your published bands claimed (default: --alpha, if it is given)",
     )
     new.add_argument(
         "--method",
-        choices=["split", "auto"],
-        default="split",
-        help="auto adds its bands, as values, beside the formula bands",
+        type=str.lower,
+        choices=["auto", "split"],
+        help="auto (default) adds its bands, as values, beside split's formulas",
     )
     new.add_argument(
         "--lambdas",
@@ -132,9 +131,16 @@ def parser() -> argparse.ArgumentParser:
     bands.add_argument(
         "--method",
         type=str.lower,
-        choices=["split", "aci", "auto"],
-        default="split",
-        help="split ranks past errors (default); aci adapts the level; auto learns the shape too",
+        choices=["auto", "split", "aci"],
+        help="split ranks past errors; aci also adapts the level; auto (default) is split until "
+        "the record favours a learned band",
+    )
+    bands.add_argument(
+        "--side",
+        type=str.lower,
+        choices=["both", "upper", "lower", "tails"],
+        default="both",
+        help="upper or lower for one bound only; tails to rank the two apart (default both)",
     )
     _add_band_options(bands, [*SCORES, "cqr"])
     bands.add_argument(

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from .arguments import parser
-from .errors import InputError
+from .checks.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,5 +1,6 @@
 """What each command does and prints. Each loads only the libraries that it needs."""
 
+import math
 import sys
 import textwrap
 from argparse import Namespace
@@ -7,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from . import wording
-from .arguments import parser
-from .errors import InputError, naming
+from .arguments import USUAL_ALPHA, parser
+from .checks.errors import InputError, naming
 from .saving import write_atomically
 
 if TYPE_CHECKING:
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from .refresh.batch import Outcome
     from .templates.create import Made
 
-_PACING_ONLY = ("gamma", "plus_minus", "floor", "method")
+_PACING_ONLY = ("gamma", "plus_minus", "published_alpha", "floor", "method")
 UNUSED_OPTIONS = {
     "pacing": (),
     "split": _PACING_ONLY,
@@ -28,6 +29,10 @@ def _hints(args: Namespace) -> "Hints":
     from .history.table import Hints
 
     return Hints(dict(args.column), args.dates, args.decimal, args.sheet)
+
+
+def _alpha(args: Namespace) -> float:
+    return USUAL_ALPHA if args.alpha is None else float(args.alpha)
 
 
 def _tell(notes: list[str]) -> None:
@@ -61,15 +66,18 @@ def new(args: Namespace) -> int:
     from .templates import create
     from .templates.pacing.settings import Settings
 
+    claimed = args.alpha if args.published_alpha is None else args.published_alpha
     chosen = Settings.checked(
-        alpha=args.alpha,
+        alpha=_alpha(args),
+        published_alpha=claimed,
         gamma=args.gamma,
         plus_minus=args.plus_minus,
-        score=args.score,
+        score=args.score or "relative",
         floor_at=args.floor,
         since=args.since,
     )
-    request = create.Request(args.source, _hints(args), chosen, args.method == "auto", args.lambdas)
+    with_auto = args.method == "auto" or (args.method is None and args.score is None)
+    request = create.Request(args.source, _hints(args), chosen, with_auto, args.lambdas)
     _save(args.out, create.TEMPLATES[args.template](request))
     usual = parser().parse_args(["new", str(args.out)])
     unused = (o for o in UNUSED_OPTIONS[args.template] if getattr(args, o) != getattr(usual, o))
@@ -89,7 +97,14 @@ def bands(args: Namespace) -> int:
     from .history.rules import Rules
 
     rules = Rules.checked(
-        args.alpha, args.method, args.score, args.gamma, args.floor, args.since, args.whole_path
+        _alpha(args),
+        args.method,
+        args.score,
+        args.gamma,
+        args.floor,
+        args.since,
+        args.whole_path,
+        args.side,
     )
     entries = files.read(args.source, _hints(args))
     with naming(args.source):
@@ -107,7 +122,8 @@ def bands(args: Namespace) -> int:
         text = output.as_csv(table)
         # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
         write_atomically(args.out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
-    finite = int((table["upper"] - table["lower"]).between(0, sys.float_info.max).sum())
+    asked = [bound for bound in ("lower", "upper") if rules.side in (bound, "both", "tails")]
+    finite = int((table[asked].abs() < math.inf).all(axis=1).sum())
     print(f"Made {args.out}: {wording.count(len(table), 'row')}, {finite} with a finite band.")
     return 0
 

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
+from ..checks import inputs
+from ..checks.errors import InputError
 from ..core import adaptive
 from ..core.adaptive import AciRun
-from ..errors import InputError
-from . import inputs
 
 
 def aci_step(alpha_t: Any, missed: Any, alpha: float = 0.1, gamma: float = 0.05) -> Any:

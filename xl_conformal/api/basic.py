@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import wording
+from ..checks import inputs
+from ..checks.errors import InputError
 from ..core import bands, distributions, ranks
 from ..core.bands import Band
-from ..errors import InputError
-from . import inputs
 
 
 class _LeftOut(str):

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..checks import inputs
+from ..checks.errors import InputError
 from ..core import bands, calibrate, ranks
 from ..core.bands import Band
 from ..core.ranks import Floats
 from ..core.scores import Score, cqr_score
-from ..errors import InputError
-from . import inputs
 from .basic import require_ordered
 
 

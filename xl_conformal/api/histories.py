@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ..errors import InputError, naming
-from . import inputs
+from ..checks import inputs
+from ..checks.errors import InputError, naming
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from ..checks import inputs
+from ..checks.errors import InputError
 from ..core import resampling
 from ..core.bands import Band
 from ..core.ranks import Floats
-from ..errors import InputError
-from . import inputs
 
 
 class _Rows:

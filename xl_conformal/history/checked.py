@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import limits
+from ..checks import limits
 from ..core.bands import Band
 from ..core.ranks import Flags, Floats, Ints
+from . import horizon
 from .entries import Entries, categories
 from .spellings import date_text
 
@@ -83,7 +84,8 @@ class History:
             "the forecast is dated after its outcome date. Correct the dates, or remove the row.",
         )
         given = self._column("days_out")
-        days = np.where(np.isnan(given), between, given)
+        self.grid = horizon.grid_of(self.series, self.edition, self.as_of, self.closes, given)
+        days = self.grid.days(self.as_of, self.closes, given)
         refuse(np.isnan(days), "outcome_date", "it is blank. Give the expected date, or days_out.")
         refuse(np.abs(days) >= 40_000, "days_out", "that is over a century. Is it a date?")
         refuse(

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..errors import InputError
+from ..checks.errors import InputError
 
 LABELS = ("series", "edition", "group")
 DATES = ("as_of", "outcome_date", "event_date")

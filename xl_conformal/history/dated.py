@@ -7,6 +7,7 @@ import numpy as np
 
 from ..core.ranks import Flags, Floats, Ints
 from .checked import History
+from .horizon import REACH
 
 
 @dataclass
@@ -55,12 +56,20 @@ class Checkpoint:
 
 
 def next_checkpoint(history: History, scorable: Flags) -> Floats:
-    """The days out of the edition's next scorable row, or -inf. A row speaks for those between."""
+    """A row speaks for the checkpoints down to this one: its edition's next scorable row's.
+
+    The last speaks for all nearer ones, except on a grid of months or hours. There each horizon has
+    forecasts of its own, which those from further out would swamp.
+    """
     rows = np.flatnonzero(scorable)
     rows = rows[np.argsort(history.days[rows], kind="stable")]
     rows = rows[np.argsort(history.edition[rows], kind="stable")]
     followed = history.edition[rows[1:]] == history.edition[rows[:-1]]
     days = np.full(history.size, -np.inf)
+    if history.grid.step != 1:
+        nearest = np.full(history.editions, np.inf)
+        np.minimum.at(nearest, history.edition, history.days)
+        days = nearest[history.edition] - REACH * history.grid.step
     days[rows[1:][followed]] = history.days[rows[:-1][followed]]
     return days
 

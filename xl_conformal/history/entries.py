@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..api.inputs import is_blank, is_error_text, label_key, not_a_number
+from ..checks.errors import InputError
+from ..checks.inputs import is_blank, is_error_text, label_key, not_a_number
 from ..core.ranks import Ints
-from ..errors import InputError
 from . import columns, spellings
 from .table import Hints, Origin, Table
 

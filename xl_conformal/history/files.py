@@ -10,8 +10,8 @@ from typing import Any
 
 import pandas as pd
 
-from .. import limits
-from ..errors import InputError, naming
+from ..checks import limits
+from ..checks.errors import InputError, naming
 from ..xlsx.archive import is_workbook, open_archive, read_file, require_modest_sheets
 from . import columns, entries, table, wide
 from .entries import Entries

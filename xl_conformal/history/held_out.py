@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from . import dated, entries, live, spellings
 from .table import Hints, Table
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..api import inputs
+from ..checks import inputs
+from ..checks.errors import InputError
 from ..core import bands
 from ..core.bands import Band
 from ..core.calibrate import SIDES
 from ..core.ranks import Flags, Floats, min_n
 from ..core.scores import SCORES
-from ..errors import InputError
 from . import spellings
 from .checked import History
 

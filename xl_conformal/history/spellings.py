@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..api.inputs import is_blank, is_error_text, not_a_number
+from ..checks.inputs import is_blank, is_error_text, not_a_number
 from ..core.ranks import Floats
 
 EPOCH = pd.Timestamp("1899-12-30").as_unit("s")
@@ -226,4 +226,6 @@ def as_datetimes(serials: Any) -> pd.DatetimeIndex:
 
 
 def date_text(serial: float) -> str:
-    return str(EPOCH.date() + dt.timedelta(days=int(serial)))
+    """With its time of day, if it has one."""
+    moment = dt.datetime(1899, 12, 30) + dt.timedelta(seconds=round(serial * 86_400))
+    return str(moment).removesuffix(" 00:00:00")

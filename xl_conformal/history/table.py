@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
-from .. import limits
-from ..errors import InputError
+from ..checks import limits
+from ..checks.errors import InputError
 from . import columns
 
 HEADER_SEARCH_ROWS = 50

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from ..api.inputs import is_blank
-from ..errors import InputError
+from ..checks.errors import InputError
+from ..checks.inputs import is_blank
 from . import columns, spellings
 from .entries import ONE_SERIES
 from .table import HEADER_SEARCH_ROWS, Origin, Table

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from ..api.inputs import is_blank, label_key
-from ..errors import InputError
+from ..checks.errors import InputError
+from ..checks.inputs import is_blank, label_key
 from ..history import entries, live
 from ..history.entries import ONE_SERIES, Entries
 from ..templates.pacing.rows import Rows

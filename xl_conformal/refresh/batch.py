@@ -15,7 +15,7 @@ from typing import TypeVar
 
 from tqdm import tqdm
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from ..history.entries import Entries
 from . import routing
 from .workbook import Refreshed, refresh_one

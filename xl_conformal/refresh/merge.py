@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from ..api.inputs import is_blank, label_key
-from ..errors import InputError
+from ..checks.errors import InputError
+from ..checks.inputs import is_blank, label_key
+from ..history import horizon
 from ..history.checked import shown
 from ..history.columns import MARKS
 from ..history.entries import FIELDS, TEXT, Entries, joined
@@ -61,14 +62,13 @@ def _giving(rows: list[Row], column: str) -> list[Row]:
     return [row for row in rows if not is_blank(row[column])]
 
 
-def _days_until(date: float, row: Row) -> float:
-    return float(floor(date) - floor(row["as_of"]))
-
-
 class _Edition:
     """One edition's rows in the workbook, and what the arriving ones say of it."""
 
-    def __init__(self, kept: list[Row], new: Entries, merged: Merge, replace: bool) -> None:
+    def __init__(
+        self, kept: list[Row], new: Entries, merged: Merge, replace: bool, grid: horizon.Grid
+    ) -> None:
+        self.grid = grid
         self.kept, self.new, self.merged, self.replace = kept, new, merged, replace
         self.by_date = {row["as_of"]: row for row in kept}
         self.was_open = not _giving(kept, "actual")
@@ -111,6 +111,11 @@ class _Edition:
                     f"{self.new.origin.row(giving[0]['label'])}. Make them agree.",
                 )
 
+    def _days_until(self, date: float, row: Row) -> float:
+        """As counted from the dates, before any rounding to months."""
+        grid = self.grid if self.grid.step < 1 else horizon.Grid()
+        return float(grid.days(*np.array([[row["as_of"]], [date], [np.nan]]))[0])
+
     def _set(self, rows: list[Row], column: str, value: Any) -> None:
         for row in rows:
             row[column] = self.merged.cells[row["label"], column] = value
@@ -152,14 +157,14 @@ class _Edition:
         self._settle(self.kept, "outcome_date", latest | {"outcome_date": date})
         for row in giving:
             if row["outcome_date"] != date and is_blank(row["days_out"]):
-                row["days_out"] = _days_until(row["outcome_date"], row)
+                row["days_out"] = self._days_until(row["outcome_date"], row)
             row["outcome_date"] = date
 
     def _postpone(self, old: float, new: float) -> None:
         # The checkpoint decides the band that a row was given, so it must not move.
         for row in self.kept:
             if is_blank(row["days_out"]):
-                self._set([row], "days_out", _days_until(old, row))
+                self._set([row], "days_out", self._days_until(old, row))
         self._set(self.kept, "outcome_date", new)
         before, after = (shown("outcome_date", date) for date in (old, new))
         self.merged.notes.append(f"{_name(self.kept[0])} moved from {before} to {after}.")
@@ -167,7 +172,7 @@ class _Edition:
     def _settle_days(self, twin: Row, row: Row) -> None:
         """After a postponement, an export may count every row down to the new date."""
         dated = not is_blank(twin["outcome_date"]) and not is_blank(twin["days_out"])
-        recounted = dated and row["days_out"] == _days_until(twin["outcome_date"], twin)
+        recounted = dated and row["days_out"] == self._days_until(twin["outcome_date"], twin)
         if self.replace or not recounted:
             self._settle([twin], "days_out", row)
 
@@ -189,10 +194,14 @@ def merge(old: Entries, new: Entries, replace: bool) -> Merge:
     old_codes, new_codes = np.split(both.edition_codes(), [len(old.rows)])
     touched = np.isin(old_codes, new_codes)
     kept = _by_edition(old.rows[touched], old_codes[touched])
+    dates = (old.rows[name].to_numpy(float) for name in ("as_of", "outcome_date", "days_out"))
+    grid = horizon.grid_of(old.codes("series"), old_codes, *dates)
     merged, added = Merge(arriving[:0]), []
     for code, rows in _by_edition(arriving, new_codes).items():
         _refuse_strays(new, rows, code in kept)
-        added += _Edition(kept[code], new, merged, replace).take(rows) if code in kept else rows
+        added += (
+            _Edition(kept[code], new, merged, replace, grid).take(rows) if code in kept else rows
+        )
     if merged.replaced and not replace:
         raise InputError(_conflicts(merged.replaced, old, new))
     if added:

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from .. import wording
-from ..api.inputs import label_key
-from ..errors import InputError
+from ..checks.errors import InputError
+from ..checks.inputs import label_key
 from ..history.entries import ONE_SERIES, Entries
 from ..templates.landmarks import template_of
 from ..templates.pacing.rows import Rows

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import saving
-from ..errors import InputError, naming
+from ..checks.errors import InputError, naming
 from ..history import entries, files, table
 from ..history.entries import Entries
 from ..templates.upkeep import make_whole

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..api.basic import Info
-from ..api.inputs import BOUND_WORDS, is_blank, is_error_text
-from ..errors import InputError
+from ..checks.errors import InputError
+from ..checks.inputs import BOUND_WORDS, is_blank, is_error_text
 from .catalogue import Function, Kind
 
 Rows = list[list[Any]]

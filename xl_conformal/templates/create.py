@@ -9,7 +9,7 @@ import pandas as pd
 from openpyxl import Workbook
 
 from .. import wording
-from ..errors import InputError, naming
+from ..checks.errors import InputError, naming
 from ..history import entries, files, held_out, live, sample, spellings
 from ..history.entries import Entries
 from ..history.table import Hints, from_rows

@@ -1,6 +1,6 @@
 """The defined names by which a refresh knows a template and finds its cells."""
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from ..xlsx.addresses import Area, area_of
 from ..xlsx.package import Package
 from ..xlsx.sheet import Scalar

@@ -7,7 +7,7 @@ from openpyxl import Workbook
 from openpyxl.chart import BarChart
 from openpyxl.worksheet.worksheet import Worksheet
 
-from .. import limits
+from ..checks import limits
 from ..core.scores import SCORES
 from ..sheet import formulas as f
 from . import charts, style

@@ -1,6 +1,6 @@
 """The input rows of a split workbook, after a script has been at them."""
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from ..xlsx.package import Package
 from .landmarks import named_area
 from .split import INPUTS

@@ -11,7 +11,7 @@ from typing import Any
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from ..history.columns import squeezed
 from ..xlsx.addresses import Area, column_number
 from ..xlsx.package import Package

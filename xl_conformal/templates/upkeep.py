@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from ..xlsx.package import Package
 from ..xlsx.results import Saved, save_results
 from . import our_functions, split_rows

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from .. import limits
-from ..errors import InputError
+from ..checks import limits
+from ..checks.errors import InputError
 from .addresses import column_number
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

@@ -2,7 +2,7 @@
 
 from lxml import etree
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from .addresses import Area, column_letters
 
 Element = etree._Element

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from . import markup
 from .addresses import Area, Place
 from .archive import open_archive, require_modest_sheet

@@ -9,7 +9,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from .addresses import LAST_ROW, Area, Place, column_number
 from .calc.calculator import Calculator, Given, Result
 from .calc.formulas import FormulaCell

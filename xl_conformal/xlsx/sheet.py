@@ -13,7 +13,7 @@ from itertools import repeat
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
-from ..errors import InputError
+from ..checks.errors import InputError
 from . import markup
 from .addresses import column_number
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...api import inputs
+from ...checks import inputs
 from ..checked import History
 from ..rules import Rules
 from . import aci, auto, split, whole_path

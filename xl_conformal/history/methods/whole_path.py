@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ... import limits
+from ...checks import limits
 from ...core.ranks import Flags, Floats, Ints, quantile
 from .. import dated
 from ..checked import History

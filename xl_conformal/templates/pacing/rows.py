@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ... import limits
-from ...api.inputs import is_blank
-from ...errors import InputError, naming
+from ...checks import limits
+from ...checks.errors import InputError, naming
+from ...checks.inputs import is_blank
 from ...history import entries
 from ...history.entries import TEXT, joined
 from ...history.table import Hints, Origin

@@ -5,9 +5,9 @@ from typing import Any
 
 from openpyxl import Workbook
 
-from ...api import inputs
+from ...checks import inputs
+from ...checks.errors import naming
 from ...core.scores import SCORES
-from ...errors import naming
 from ...history.rules import FLOORS, Rules
 from ...history.spellings import SERIALS
 from ...xlsx.addresses import Place
@@ -22,11 +22,12 @@ class Settings:
 
     alpha: float = 0.1
     gamma: float = 0.05
-    plus_minus: float = 0.08
+    plus_minus: float | None = None
     score: str = "relative"
     live_gamma: float = 0.01
-    floor_at: str = "none"
+    floor_at: str = "auto"
     since: float | None = None
+    published_alpha: float | None = None
 
     @classmethod
     def checked(cls, **given: Any) -> "Settings":
@@ -35,15 +36,16 @@ class Settings:
         score = inputs.choice(raw.score, "score", SCORES)
         floor = inputs.choice(raw.floor_at, "floor_at", FLOORS)
         rules = Rules.checked(raw.alpha, "split", score, live_gamma, floor, raw.since, False)
-        plus_minus = inputs.share(raw.plus_minus, "plus_minus")
+        quoted, claimed = raw.plus_minus, raw.published_alpha
         return cls(
             rules.alpha,
             inputs.step_size(raw.gamma),
-            plus_minus,
+            None if inputs.is_blank(quoted) else inputs.share(quoted, "plus_minus"),
             score,
             live_gamma,
             floor,
             rules.since,
+            None if inputs.is_blank(claimed) else inputs.target_alpha(claimed, "published_alpha"),
         )
 
     def rules(self, method: str) -> Rules:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from ...errors import InputError, naming
+from ...checks.errors import InputError, naming
 from ...history import live, report
 from ...history.checked import History
 from ...xlsx import filters

@@ -122,7 +122,7 @@ def totals(cells: dict[str, list[Any]], chosen: Settings) -> list[float]:
         )
         for key in LENGTHS
     ]
-    levels = [chosen.alpha, chosen.plus_minus, chosen.live_gamma, chosen.since or 0]
+    levels = [chosen.alpha, chosen.plus_minus or 0, chosen.live_gamma, chosen.since or 0]
     return [
         *sums,
         *lengths,

@@ -13,7 +13,7 @@ from .. import wording
 from ..core.bands import Band
 from ..core.ranks import Flags, Floats, Ints
 from ..core.scores import SCORES, Score
-from ..errors import InputError
+from .errors import InputError
 
 PLAIN = {float, int, type(None)}
 FEW_LABELS = 1_000

@@ -1,0 +1,50 @@
+"""Imports point one way, so that each part can be read and loaded without those above it."""
+
+import ast
+import importlib.util
+import subprocess
+import sys
+from pathlib import Path
+
+import xl_conformal
+
+PACKAGE = Path(xl_conformal.__file__).parent
+# Each may import only those before it.
+ORDER = """core wording checks saving arguments xlsx history api sheet udfs templates refresh
+    generate commands cli __main__ __init__""".split()
+
+
+def imported_parts(path):
+    package = ".".join(path.relative_to(PACKAGE.parent).parts[:-1])
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and node.level:
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{name.name}".split(".")[1] for name in node.names)
+
+
+def test_imports_point_toward_the_core():
+    backward = {
+        (path.relative_to(PACKAGE).as_posix(), part)
+        for path in PACKAGE.rglob("*.py")
+        for part in imported_parts(path)
+        if ORDER.index(part) > ORDER.index(path.relative_to(PACKAGE).parts[0].removesuffix(".py"))
+    }
+    assert backward == set()
+
+
+def loaded_after(program):
+    listing = "; import sys; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", program + listing], capture_output=True, check=True)
+    return run.stdout.decode().split()
+
+
+def test_reading_a_workbook_loads_neither_templates_nor_refresh():
+    book = Path(__file__).parent / "formats" / "pacing_1.xlsx"
+    loaded = loaded_after(f"import xl_conformal; xl_conformal.read_history({str(book)!r})")
+    assert "xl_conformal.xlsx.archive" in loaded
+    assert not {"xl_conformal.templates", "xl_conformal.refresh", "openpyxl"} & set(loaded)
+
+
+def test_the_subpackage_does_not_hide_the_function_refresh():
+    program = "import xl_conformal.refresh.batch; assert callable(xl_conformal.refresh)"
+    assert "xl_conformal.refresh.batch" in loaded_after(program)

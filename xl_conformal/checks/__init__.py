@@ -1,0 +1,1 @@
+"""Argument checks, size limits, and the error that they raise."""
