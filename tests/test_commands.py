@@ -65,11 +65,24 @@ def test_bands_prints_pythons_answers_in_the_files_order(method, cli, tmp_path):
         io.StringIO(cli("bands", "in.csv", "--alpha", "30%", "--method", method).out)
     )
     expected = pacing_bands(frame, 0.3, method)
-    np.testing.assert_allclose(printed[expected.columns[:-1]], expected.iloc[:, :-1], atol=1e-12)
+    figures = expected.drop(columns="status")
+    np.testing.assert_allclose(printed[figures.columns], figures, atol=1e-12)
     assert (
         printed.status.tolist() == expected.status.tolist()
         and printed.series.tolist() == frame.series.tolist()
     )
+
+
+def test_bands_takes_the_same_defaults_and_sides(cli, tmp_path):
+    frame = messy(1, 90)
+    frame.to_csv(tmp_path / "in.csv", index=False)
+    for options, expected in {
+        "": pacing_bands(frame, method="auto"),
+        "--score sqrt": pacing_bands(frame, method="split", score="sqrt"),
+        "--side upper --floor none": pacing_bands(frame, side="upper", floor="none"),
+    }.items():
+        printed = pd.read_csv(io.StringIO(cli("bands", "in.csv", *options.split()).out))
+        np.testing.assert_allclose(printed[["lower", "upper"]], expected[["lower", "upper"]])
 
 
 def test_the_command_line_offers_every_score():

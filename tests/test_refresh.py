@@ -199,6 +199,26 @@ def test_a_workbook_of_format_1_refreshes_whole(tmp_path):
     assert libreoffice.disagreements(path) == []
 
 
+@pytest.mark.parametrize("resave", [Path, libreoffice.recalculated])
+def test_upgrading_format_1_keeps_its_bands_and_all_that_a_user_added(resave, tmp_path):
+    def add(book):
+        sheet = book[HISTORY]
+        beside = sheet.max_column + 1
+        sheet.cell(1, beside, "Owner"), sheet.cell(9, beside, "Sales")
+        book.create_sheet("Mine")["A1"] = f"=SUM('{HISTORY}'!V:V)+miss_rate"
+        book["Summary"]["B12"] = "Ten per cent"
+
+    released = ROOT / "tests" / "formats" / "pacing_1.xlsx"
+    path = resave(edited(shutil.copy(released, tmp_path), add))
+    assert refresh(path).notes == ["It was upgraded to format 2."]
+    before, after = history(released), history(path)
+    kept = before.columns.drop("Status")
+    pd.testing.assert_frame_equal(after[kept], before[kept])
+    assert after.Owner[7] == "Sales" and saved(path, "target_rate") == "Ten per cent"
+    assert "such bands held" in saved(path, "headline")
+    assert libreoffice.disagreements(path) == [] and not refresh(path).changed
+
+
 def test_a_split_workbook_of_format_1_refreshes_whole(tmp_path):
     path = shutil.copy(ROOT / "tests" / "formats" / "split_1.xlsx", tmp_path)
     refresh(edited(path, lambda book: book["Past editions"].append(["Worst", 100, 150])))
@@ -207,7 +227,7 @@ def test_a_split_workbook_of_format_1_refreshes_whole(tmp_path):
 
 def test_a_newer_format_is_refused(book):
     contents = parts(book)
-    contents["xl/workbook.xml"] = contents["xl/workbook.xml"].replace(b"pacing 1", b"pacing 99")
+    contents["xl/workbook.xml"] = contents["xl/workbook.xml"].replace(b"pacing 2", b"pacing 99")
     with pytest.raises(InputError, match="Upgrade"):
         refresh(repack(book, contents))
 

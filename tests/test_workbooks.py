@@ -49,13 +49,15 @@ def test_the_samples(template, cli, tmp_path):
         ("relative", "none", 0.01),
         ("absolute", "to_date", 0.9),
         ("ape", "zero", 0.2),
-        ("sqrt", "none", 0.05),
+        ("sqrt", "auto", 0.05),
     ],
 )
 def test_settings_changed_on_the_sheet_give_pythons_bands(score, floor, gamma, tmp_path):
     frame = messy(len(score), 70).replace(
         {"S0": "=1+1", "S1": "What?", "S2": "Wh*", "S3": "<&> ~|"}
     )
+    # The floor "auto" lifts once this edition has closed.
+    frame.loc[frame.edition == frame.edition[120], "actual"] = -2
     settings = {
         "alpha": 0.3,
         "score": score,
@@ -92,22 +94,6 @@ def test_the_audit_runs_the_recursion_and_skips_open_editions(tmp_path):
     assert sheet["Next alpha"].tolist() == pytest.approx(levels)
     assert sheet["Alpha"].tolist() == pytest.approx([0.2, *levels[:-1]])
     assert sheet["Miss"].isna().tolist() == frame.actual.isna().tolist()
-
-
-@pytest.mark.parametrize(
-    ("editions", "missing", "verdict"),
-    [
-        (60, 20, "were too narrow"),
-        (60, 6, "about right"),
-        (90, 0, "wider than they needed"),
-        (5, 1, "look too narrow, but"),
-        (5, 0, "no sign"),
-    ],
-)
-def test_the_verdict_counts_editions_not_rows(editions, missing, verdict, tmp_path):
-    frame = portfolio(editions, 8, shows=1)
-    frame["forecast"] = frame.actual * np.where(frame.edition <= missing, 1.5, 1)
-    assert verdict in saved(new_book(tmp_path, frame), "verdict")
 
 
 def type_rows(book, frame, first_row):
@@ -184,7 +170,11 @@ def test_the_board(tmp_path):
         }
     )
     path = new_book(tmp_path, frame, "--alpha", 0.2)
-    sentence = "12,400, and 80% of the time between 11,185 and 13,615, from 9 closed editions"
+    # Each error is the largest so far, so none of the five earlier bands held.
+    sentence = (
+        "12,400, and 80% of the time between 11,185 and 13,615, from 9 closed editions; 0 of 5 "
+        "such bands held, on 5 closing dates"
+    )
     assert saved(path, "headline") == "No band: 80% needs 4 closed editions; you have 0"
     lines = [
         row

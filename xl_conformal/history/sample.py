@@ -17,6 +17,7 @@ SHOWS = {
 }
 YEARS = (2023, 2024, 2025, 2026)
 WEEKS = 12
+QUOTED = 0.08
 TODAY = dt.date(2026, 6, 15)
 MOVED = ("Robotics Summit", 2025)
 HEADER = ["series", "edition", "as_of", "outcome_date", "forecast", "actual", "to_date", "break"]

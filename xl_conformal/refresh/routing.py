@@ -10,10 +10,11 @@ from .. import wording
 from ..checks.errors import InputError
 from ..checks.inputs import label_key
 from ..history.entries import ONE_SERIES, Entries
-from ..templates.landmarks import template_of
+from ..templates.landmarks import format_of
 from ..templates.pacing.rows import Rows
 from ..xlsx.archive import read_file
 from ..xlsx.package import Package
+from .migrations import migrate
 
 COMPARED = ["forecast", "to_date", "actual"]
 LISTED_ROWS = 5
@@ -40,8 +41,9 @@ def wanted_series(new: Entries) -> set[str]:
 def holdings(path: Path, wanted: set[str]) -> Holdings:
     """Figures are kept only for the series in `wanted`, and for one that has no name."""
     book = Package(read_file(path))
-    if template_of(book) != "pacing":
+    if format_of(book)[0] != "pacing":
         return {}
+    migrate(book)
     rows = Rows(book)
     try:
         rows.read()

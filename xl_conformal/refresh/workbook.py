@@ -17,6 +17,7 @@ from ..xlsx.addresses import Place, column_number
 from ..xlsx.archive import read_file
 from ..xlsx.package import Package
 from .append import Append
+from .migrations import migrate
 
 # Past this many, neighbours in a column are named as a range.
 NAMED_SINGLY = 50
@@ -53,7 +54,9 @@ def _named(places: Collection[Place]) -> list[str]:
 
 
 def _bring_up_to_date(book: Package, append: Append | None) -> Refreshed:
+    upgraded = migrate(book)
     upkeep = make_whole(book, append)
+    upkeep.notes += upgraded
     saved = upkeep.saved
     done = Refreshed(book.edited, upkeep.rows_gathered, 0, len(saved.updated), upkeep.notes)
     if append:

@@ -2,7 +2,7 @@
 
 import io
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
@@ -29,7 +29,7 @@ class Request:
     source: Path | None = None
     hints: Hints = field(default_factory=Hints)
     settings: Settings = field(default_factory=Settings)
-    with_auto: bool = False
+    with_auto: bool = True
     with_lambdas: bool = False
 
 
@@ -68,11 +68,21 @@ def finish(
     )
 
 
+def _with_quoted_band(chosen: Settings) -> Settings:
+    """The sample's forecaster quoted one band on everything, so that the audit has work to do."""
+    return replace(
+        chosen,
+        plus_minus=sample.QUOTED if chosen.plus_minus is None else chosen.plus_minus,
+        published_alpha=chosen.published_alpha or chosen.alpha,
+    )
+
+
 def pacing_workbook(request: Request) -> Made:
     if request.source:
         rows = files.read(request.source, request.hints)
     else:
         rows = entries.parse(from_rows(sample.sample_rows(), Hints()), Hints())
+        request = replace(request, settings=_with_quoted_band(request.settings))
     with naming(request.source) if request.source else nullcontext():
         require_size(len(rows.rows))
         history = live.prepared(rows, request.settings.since)

@@ -5,22 +5,29 @@ from ..xlsx.addresses import Area, area_of
 from ..xlsx.package import Package
 from ..xlsx.sheet import Scalar
 
-FORMAT_NAME, FORMAT_VERSION = "xl_conformal_format", 1
+FORMAT_NAME = "xl_conformal_format"
+# Any other template is at format 1.
+_LATEST_FORMATS = {"pacing": 2}
 # Where our own formulas are, and those whose results only Excel may give.
 OUR_AREAS, UNSAVED_AREA = "xlc_formulas", "xlc_for_excel"
 REBUILD = "rebuild the workbook: xl-conformal new NEW.xlsx --from THIS.xlsx"
 
 
-def template_of(book: Package) -> str | None:
+def latest_format(template: str) -> int:
+    return _LATEST_FORMATS.get(template, 1)
+
+
+def format_of(book: Package) -> tuple[str | None, int]:
+    """The template, if it is one of ours, and its format."""
     stamp = book.names().get(FORMAT_NAME)
     if stamp is None:
-        return None
+        return None, 0
     template, _, version = stamp.strip('"').partition(" ")
-    if not version.isdigit() or int(version) > FORMAT_VERSION:
+    if not version.isdigit() or int(version) > latest_format(template):
         raise InputError(
             f"Its format ({stamp}) is newer than this xl_conformal knows. Upgrade xl_conformal."
         )
-    return template
+    return template, int(version)
 
 
 def kept_area(book: Package, name: str) -> Area | None:

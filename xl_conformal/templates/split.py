@@ -152,7 +152,7 @@ def _bands_sheet(
         ("NOT(ISNUMBER(forecast))", '"Type the new forecast in B3."'),
         ('C14=""', '"Give a forecast that this kind of error can scale, or choose absolute."'),
         ("ISTEXT(C14)", '"No band: "&' + f.shortfall("C10", "C9", "C17")),
-        otherwise=f.sentence("forecast", "C14", "C15", "C10", "C9"),
+        otherwise=f.sentence("forecast", "C14", "C15", f.count("C10", "closed edition"), "C9"),
     )
     style.put(sheet, "A6:D6", None, "headline", formula=words, height=46, name="headline")
     style.put(sheet, "A8", "Coverage asked for", "heading", height=22)

@@ -18,7 +18,7 @@ from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ..xlsx.addresses import Area
-from .landmarks import FORMAT_NAME, FORMAT_VERSION, OUR_AREAS
+from .landmarks import FORMAT_NAME, OUR_AREAS, latest_format
 
 NAVY, TEAL, AMBER, RED, GREY, PALE = "1F3864", "1B7F79", "B45F06", "B3261E", "666666", "F2F4F7"
 INPUT_FILL = PatternFill("solid", start_color="FFF9E5")
@@ -90,7 +90,11 @@ def new_workbook(template: str) -> Workbook:
 
 
 def stamp(book: Workbook, template: str) -> None:
-    book.defined_names.add(DefinedName(FORMAT_NAME, attr_text=f'"{template} {FORMAT_VERSION}"'))
+    define_as(book, FORMAT_NAME, f'"{template} {latest_format(template)}"')
+
+
+def define_as(book: Workbook, name: str, formula: str) -> None:
+    book.defined_names.add(DefinedName(name, attr_text=formula))
 
 
 def new_sheet(
@@ -172,7 +176,7 @@ def define(sheet: Worksheet, name: str, ref: str) -> None:
     target = Area.of(sheet.title, ref).absolute
     assert sheet.parent is not None
     refers_to = target if ":" in ref else target.rpartition(":")[0]
-    sheet.parent.defined_names.add(DefinedName(name, attr_text=refers_to))
+    define_as(sheet.parent, name, refers_to)
 
 
 def claim_formulas(sheet: Worksheet, ref: str | None = None) -> None:

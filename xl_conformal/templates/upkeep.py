@@ -7,7 +7,7 @@ from ..checks.errors import InputError
 from ..xlsx.package import Package
 from ..xlsx.results import Saved, save_results
 from . import our_functions, split_rows
-from .landmarks import template_of
+from .landmarks import format_of
 from .pacing import update
 from .pacing.rows import Rows
 
@@ -21,7 +21,7 @@ class Upkeep:
 
 def make_whole(book: Package, change: Callable[[Rows], None] | None = None) -> Upkeep:
     """`change` is given a pacing workbook's rows before anything is worked out from them."""
-    template, done = template_of(book), Upkeep()
+    template, done = format_of(book)[0], Upkeep()
     if template == "pacing":
         done.notes = update.update(book, change, done.saved)
     elif change is not None:

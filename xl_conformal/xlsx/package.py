@@ -133,6 +133,16 @@ class Package:
                 element.text = refers_to
                 self.parts[INDEX] = markup.serialised(self.index)
 
+    def define(self, name: str, refers_to: str) -> None:
+        """Add a name to a workbook that has some already."""
+        if name.lower() in map(str.lower, self.names()):
+            raise InputError(f'We need the name "{name}". Rename yours in Name Manager.')
+        names = self.index.findall("{*}definedNames/{*}definedName")
+        element = self.index.makeelement(str(names[-1].tag), name=name)
+        element.text = refers_to
+        names[-1].addnext(element)
+        self.parts[INDEX] = markup.serialised(self.index)
+
     def tables(self, sheet: str) -> list[ExcelTable]:
         paths = self.linked(self.paths[sheet], "table").values()
         return [ExcelTable(path, markup.parsed(self.parts[path]), sheet) for path in paths]

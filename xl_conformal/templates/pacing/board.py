@@ -16,24 +16,36 @@ SPARE_LINES = 20
 TABLE_TOP = 36
 
 
+def shown_names(with_auto: bool) -> dict[str, str]:
+    """The columns whose band the Board shows. Auto's are values, so only while they are current."""
+    return {
+        f"shown_{key}": f"IF(AND(learned_rows>0,NOT(stale)),h_auto_{key},h_{key})"
+        if with_auto
+        else f"h_{key}"
+        for key in ("lower", "upper", "status")
+    }
+
+
 def _at(key: str, row: str) -> str:
-    return f"INDEX(h_{key},{row})"
+    return f"INDEX({key if key.startswith('shown_') else f'h_{key}'},{row})"
 
 
 def _in_words(row: str) -> str:
-    """The band as a sentence with any caveat from its status, or else why there is none."""
-    status = _at("status", row)
-    forecast, lower, upper, n = (_at(key, row) for key in ("forecast", "lower", "upper", "n"))
-    caveats = f'MID({status},FIND(";",{status}&";"),500)'
+    """The band as a sentence with what its status says it rests on, or else why there is none."""
+    keys = ("forecast", "shown_lower", "shown_upper", "shown_status")
+    forecast, lower, upper, status = (_at(key, row) for key in keys)
+    basis = f'MID({status},FIND(" from ",{status})+6,500)'
     return f.first_of(
         (f'{_at("place", row)}=""', f'"No band: "&{_at("check", row)}'),
         ("AND(as_values,stale)", '"Out of date. Run: xl-conformal refresh"'),
-        (
-            f"ISNUMBER({_at('lower', row)})",
-            f"{f.sentence(forecast, lower, upper, n, 'alpha')}&{caveats}",
-        ),
+        (f"ISNUMBER({lower})", f.sentence(forecast, lower, upper, basis, "alpha")),
         otherwise=f'"No band: "&MID({status},FIND(":",{status})+2,500)',
     )
+
+
+def _guarantee(status_key: str, row: str) -> str:
+    disclaimed = f'ISNUMBER(FIND("no guarantee",{_at(status_key, row)}))'
+    return f'IF({disclaimed},"none",{_shown("coverage", row)})'
 
 
 def _shown(key: str, row: str) -> str:
@@ -54,9 +66,16 @@ COLUMNS = (
     _line("as_of", "As of", 12, style.DATE, "number"),
     _line("days", "Days out", 9, look="number"),
     _line("forecast", "Forecast", 12, QUANTITY, "number"),
-    _line("lower", "Lower", 12, QUANTITY, "number"),
-    _line("upper", "Upper", 12, QUANTITY, "number"),
-    _line("coverage", "Guaranteed", 12, style.PERCENT, "number"),
+    _line("shown_lower", "Lower", 12, QUANTITY, "number"),
+    _line("shown_upper", "Upper", 12, QUANTITY, "number"),
+    Column(
+        "coverage",
+        "Guaranteed",
+        12,
+        style.PERCENT,
+        "number",
+        f'IF({{row}}="","",{_guarantee("shown_status", "{row}")})',
+    ),
     Column("words", "In words", 66, None, "remark", f'IF({{row}}="","",{_in_words("{row}")})'),
     Column(
         "row",
@@ -69,7 +88,7 @@ COLUMNS = (
 )
 
 
-def _fan_chart(points: Worksheet, quantity: str) -> LineChart:
+def _fan_chart(points: Worksheet, quantity: str, published: bool) -> LineChart:
     def column(letter: str) -> charts.Reference:
         return charts.cells(points, f"{letter}5:{letter}{4 + FAN_POINTS}")
 
@@ -77,18 +96,49 @@ def _fan_chart(points: Worksheet, quantity: str) -> LineChart:
     charts.add_block(fan, "Below the band", column("L"), None)
     charts.add_block(fan, "Conformal band", column("M"), charts.SEE_THROUGH)
     charts.add_line(lines, "Forecast", column("K"), None, style.NAVY)
-    charts.add_line(lines, "Published band", column("N"), None, style.AMBER, dashed=True)
-    charts.add_line(lines, "Published upper", column("O"), None, style.AMBER, dashed=True)
+    title = "The forecast (solid) and its band (shaded)"
+    if published:
+        charts.add_line(lines, "Published band", column("N"), None, style.AMBER, dashed=True)
+        charts.add_line(lines, "Published upper", column("O"), None, style.AMBER, dashed=True)
+        title = "The forecast (solid), its band (shaded) and the published band (dashed)"
     lines.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")
     lines.y_axis.crossBetween = "midCat"
     for chart in (fan, lines):
         chart.set_categories(column("J"))
-    title = "The forecast (solid), its conformal band (shaded) and the published band (dashed)"
     charts.dress(lines, title, ("Date of forecast", "d mmm"), ("Final figure", quantity), 32, 11)
     lines.legend = None
     # The lines go first: openpyxl forgets an area chart's axes when a user's script loads it.
     lines += fan
     return lines
+
+
+def _latest_bands(sheet: Worksheet, quantity: str, with_auto: bool) -> None:
+    """A line for each kind of band. One is blank while it has no band to add."""
+    row = "chosen_row"
+    followed = '"The same errors, ranked at a level that follows recent misses"'
+    quoted = '"What was quoted at the time, or the ± % on Settings"'
+    learned = f'IF(stale,FALSE,ISNUMBER(FIND("; learned,",{_at("auto_status", row)})))'
+    lines = [
+        *[("Learned", "auto_", learned, '"none"', _at("auto_status", row))] * with_auto,
+        ("Conformal", "", "TRUE", _guarantee("status", row), _at("status", row)),
+        ("Adaptive", "aci_", "TRUE", '"long run"', followed),
+        ("Published", "audit_", f"ISNUMBER({_at('audit_lower', row)})", '"none"', quoted),
+    ]
+    lines.sort(key=lambda line: line[2] != "TRUE")
+    for number, (label, prefix, applies, guarantee, basis) in enumerate(lines, 9):
+        figures = (_shown(key, row) for key in ("forecast", f"{prefix}lower", f"{prefix}upper"))
+        cells = {
+            f"A{number}:D{number}": (f.text(label), "label", None),
+            **{
+                f"{c}{number}": (x, "figure", quantity) for c, x in zip("EFG", figures, strict=True)
+            },
+            f"H{number}": (guarantee, "figure", style.PERCENT),
+            f"I{number}": (basis, "aside", None),
+        }
+        for ref, (formula, look, shown) in cells.items():
+            formula = f'IF(IF({row}=0,FALSE,{applies}),{formula},"")'
+            style.put(sheet, ref, None, look, shown, formula=formula)
+        sheet.row_dimensions[number].height = {"": 42, "auto_": 42}.get(prefix, 18)
 
 
 def add_sheet(
@@ -99,8 +149,11 @@ def add_sheet(
     sample: bool,
     widths: tuple[float, float],
     with_auto: bool,
+    published: bool,
 ) -> None:
     sheet = style.new_sheet(book, TITLE, [])
+    for name, formula in shown_names(with_auto).items():
+        style.define_as(book, name, formula)
     note = "Each band uses only the editions that had closed by the day of its forecast."
     style.title(sheet, "Forecast bands", note, "I", height=16)
     if sample:
@@ -123,7 +176,7 @@ def add_sheet(
         'IF(chosen_row=0,"No usable forecast yet. Add rows on Pacing '
         f'history.",{_in_words("chosen_row")})'
     )
-    style.put(sheet, "A6:I6", None, "headline", formula=words, height=44, name="headline")
+    style.put(sheet, "A6:I6", None, "headline", formula=words, height=62, name="headline")
 
     style.header(
         sheet,
@@ -131,34 +184,8 @@ def add_sheet(
         ["Latest band", "", "", "", "Forecast", "Lower", "Upper", "Guaranteed", "What it rests on"],
         height=20,
     )
-    lines = [
-        ("Conformal", "", _shown("coverage", "chosen_row"), _at("status", "chosen_row")),
-        (
-            "Adaptive",
-            "aci_",
-            '"long run"',
-            '"The same errors, ranked at a level that follows recent misses"',
-        ),
-        ("Published", "audit_", '"none"', '"What was quoted at the time, or the ± % on Settings"'),
-        *[("Auto", "auto_", '"long run"', _shown("auto_status", "chosen_row"))] * with_auto,
-    ]
-    for row, (label, prefix, guarantee, basis) in enumerate(lines, 9):
-        style.put(
-            sheet, f"A{row}:D{row}", label, "label", height={"": 27, "auto_": 42}.get(prefix, 18)
-        )
-        figures = (
-            _shown(key, "chosen_row") for key in ("forecast", f"{prefix}lower", f"{prefix}upper")
-        )
-        for letter, formula in zip("EFGHI", (*figures, guarantee, basis), strict=True):
-            look, shown = (
-                ("aside", None)
-                if letter == "I"
-                else ("figure", style.PERCENT if letter == "H" else quantity)
-            )
-            style.put(
-                sheet, f"{letter}{row}", None, look, shown, formula=f'IF(chosen_row=0,"",{formula})'
-            )
-    sheet.add_chart(_fan_chart(points, quantity), "A13")
+    _latest_bands(sheet, quantity, with_auto)
+    sheet.add_chart(_fan_chart(points, quantity, published), "A13")
 
     more = '" (only "&ROWS(open_lines)&" fit; run: xl-conformal refresh)"'
     count = f'"Open editions: "&COUNT(h_open_no)&IF(COUNT(h_open_no)>ROWS(open_lines),{more},"")'

@@ -24,7 +24,7 @@ def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: 
     # Start the board on the latest forecast, of an open edition if there is one.
     latest = np.lexsort((history.as_of, np.isnan(history.actual)))[-1]
     book = style.new_workbook("pacing")
-    points = workings.add_sheet(book, history.picked_up)
+    points = workings.add_sheet(book, history.picked_up, with_auto)
     board.add_sheet(
         book,
         points,
@@ -33,6 +33,7 @@ def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: 
         sample,
         (max(show, 20), edition),
         with_auto,
+        published=chosen.plus_minus is not None or not np.isnan(history.published.lower).all(),
     )
     summary.add_sheet(book, points)
     history_sheet.add_sheet(book, quantity, (show, edition), with_auto)

@@ -3,7 +3,7 @@
 A name such as h_actual is that column, from the first row to the last one used.
 """
 
-from ...history import status
+from ...history import horizon, status
 from ...history.entries import UNMARKED
 from ...sheet import formulas as f
 from .. import style
@@ -61,7 +61,9 @@ def _last_marked(key: str) -> str:
 
 
 def _published(key: str, sign: str) -> str:
-    quoted = f'IF(ISNUMBER({{forecast}}),{{forecast}}{sign}plus_minus*ABS({{forecast}}),"")'
+    quoted = (
+        f'IF(COUNT({{forecast}},plus_minus)=2,{{forecast}}{sign}plus_minus*ABS({{forecast}}),"")'
+    )
     return _if("place", f"IF(ISNUMBER({{{key}}}),{{{key}}},{quoted})")
 
 
@@ -144,6 +146,29 @@ def _bound(upper: bool, q: str) -> str:
     return _if("scale", f.bound(upper, "{forecast}", f"{{{q}}}", "score", "{scale}", "{least}"))
 
 
+def _closing_dates(counted: str, marked: str) -> str:
+    """On how many dates the marked rows closed. All the others fall in one last bin."""
+    distinct = f"SUM(--(FREQUENCY(IF({marked},h_closes,1E+9),h_closing)>0))-1"
+    return f"IF(OR(shared_closings=0,{counted}<2),{counted},{distinct})"
+
+
+def _filled_in(words: str, *values: str) -> str:
+    """`words`, with a piece of formula in place of each {}."""
+    first, *rest = map(f.text, words.split("{}"))
+    return first + "".join(f"&{value}&{after}" for value, after in zip(values, rest, strict=True))
+
+
+_BANDED = f"{_DONORS}*ISNUMBER(h_q)"
+# The floor overrules the rank: an actual under it is missed, and one on a raised bound is held.
+_HELD = "SIGN((h_size*(1-1E-11)<=h_q)*(1-ISNUMBER(h_least)*(h_final<h_least))+(h_final=h_upper))"
+_FEW_DATES = _filled_in(status.FEW_DATES, f.count("{dates}", "date"), "needed")
+_RECORD = f.first_of(
+    ('{record_closed}=""', '""'),
+    ("{record_closed}=0", f.text(status.NO_RECORD)),
+    otherwise=_filled_in(
+        status.RECORD, "{record_held}", "{record_closed}", f.count("{record_dates}", "closing date")
+    ),
+)
 _BEFORE, _AFTER = status.UNSCALABLE.split("{}")
 _STATUS = (
     f.first_of(
@@ -152,7 +177,8 @@ _STATUS = (
         ("{n}<needed", '"unbounded: "&' + f.shortfall("{n}", "alpha", "needed")),
         otherwise=(
             f'{f.level("alpha")}&" band from "&{f.count("{n}", "closed edition")}&'
-            f'IF(ISTEXT({{upper}}),"; no upper bound","")'
+            f'IF(ISTEXT({{upper}}),"; no upper bound","")&IF({{dates}}<needed,{_FEW_DATES},"")&'
+            f"{_RECORD}"
         ),
     )
     + f'&IF({_of_edition("break_at")}>0,{f.text(status.AFTER_BREAK)},"")'
@@ -190,14 +216,14 @@ AUDIT = (
         "Alpha",
         8,
         style.LEVEL,
-        formula=_if("place", "IFERROR(LOOKUP(1E+99,{next_alpha^}),alpha)"),
+        formula=_if("place", "IFERROR(LOOKUP(1E+99,{next_alpha^}),audit_alpha)"),
     ),
     Column(
         "next_alpha",
         "Next alpha",
         8,
         style.LEVEL,
-        formula=_if("alpha", f.aci_step("{alpha}", "{miss}", "alpha", "gamma")),
+        formula=_if("alpha", f.aci_step("{alpha}", "{miss}", "audit_alpha", "gamma")),
     ),
 )
 BANDS = (
@@ -210,7 +236,7 @@ BANDS = (
         12,
         style.PERCENT,
         formula=_if(
-            "scale", f'IF(OR(ISTEXT({{q}}),{_of_edition("break_at")}>0),"",{{k}}/({{n}}+1))'
+            "dates", f'IF(OR({{dates}}<needed,{_of_edition("break_at")}>0),"",{{k}}/({{n}}+1))'
         ),
     ),
     Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "aci_q")),
@@ -225,8 +251,42 @@ AUTO = (
 )
 
 
-def _working(key: str, title: str, formula: str, shown: str | None = None) -> Column:
-    return Column(key, title, 11, shown, "working", formula)
+def _working(
+    key: str, title: str, formula: str, shown: str | None = None, array: bool = False
+) -> Column:
+    return Column(key, title, 11, shown, "working", formula, array)
+
+
+def _nearest_step(days: str) -> str:
+    return f"MAX(ROUND(ROUND(({days})/grid_step,8),0),0)*grid_step"
+
+
+# As horizon.Grid.days.
+_COUNTED = (
+    f"IF(ISNUMBER({{days_out}}),{{days_out}},IF(grid_step<1,"
+    f"ROUND({_nearest_step('{closes}-{as_of}')},4),INT({{closes}})-INT({{as_of}})))"
+)
+_IN_DAYS = "IF(ISNUMBER({days_out}),{days_out},INT({closes})-INT({as_of}))"
+_IN_MONTHS = f"MAX(ROUND({_nearest_step(f'{_IN_DAYS}-grid_offset')},0)+grid_offset,0)"
+_DAYS = (
+    f"IF(grid_step<=1,{_COUNTED},"
+    f"IF(ABS({_IN_MONTHS}-{_IN_DAYS})<={horizon.SNAP},{_IN_MONTHS},{_IN_DAYS}))"
+)
+_NEAREST = (
+    f"IF(grid_step=1,ROUND({{place}},-5)-{GROUP_STRIDE // 2},"
+    f"_xlfn.MINIFS(h_place,h_id,{{id}})-{horizon.REACH}*grid_step)"
+)
+# As Rules.floors.
+_NEGATIVE_SEEN = "IF(MIN(h_actual)<0,SUMPRODUCT((h_final<0)*(h_closes<={as_of})*(h_id<>{id})),0)"
+_LEAST = f.first_of(
+    ('floor_at="auto"', f'IF(OR(N({{forecast}})<0,{_NEGATIVE_SEEN}>0),"",0)'),
+    ('floor_at="zero"', "0"),
+    ('AND(floor_at="to_date",ISNUMBER({to_date}))', "{to_date}"),
+    otherwise='""',
+)
+_LEAN = (
+    "IFERROR(MEDIAN(-1,1,(2*{final}-{audit_lower}-{audit_upper})/({audit_upper}-{audit_lower})),0)"
+)
 
 
 _SCALE = f.scale("{forecast}", "score")
@@ -240,7 +300,7 @@ WORKINGS = (
     _working(
         "days",
         "Days used",
-        _if("key", 'IF(ISNUMBER({days_out}),{days_out},IFERROR(INT({closes})-INT({as_of}),""))'),
+        _if("key", f'IFERROR({_DAYS},"")'),
     ),
     _working(
         "group_no",
@@ -291,10 +351,7 @@ WORKINGS = (
     _working(
         "least",
         "Floor used",
-        _if(
-            "place",
-            'IF(floor_at="zero",0,IF(AND(floor_at="to_date",ISNUMBER({to_date})),{to_date},""))',
-        ),
+        _if("place", _LEAST),
         QUANTITY,
     ),
     _working(
@@ -312,7 +369,7 @@ WORKINGS = (
         _if(
             "error",
             f'MAX(_xlfn.MAXIFS(h_place,h_id,{{id}},h_error,">=0",h_place,"<"&{{place}}),'
-            f"ROUND({{place}},-5)-{GROUP_STRIDE // 2})",
+            f"{_NEAREST})",
         ),
     ),
     _working("k", "Rank", _if("n", f.rank("{n}", "alpha"))),
@@ -330,6 +387,33 @@ WORKINGS = (
         f'IF(OR({{error}}="",ISTEXT({{level}})),"",IF(OR({{n}}<needed,{{as_of}}>={{closes}}),"",'
         f"{f.miss('{final}', '{aci_lower}', '{aci_upper}')}))",
     ),
+    _working("lean", "Place in the audited band", _if("miss", _LEAN), style.LEVEL),
+    _working(
+        "judged_date",
+        "New date in the audit",
+        _if("miss_share", 'IF(COUNTIFS({closes^},{closes},{miss_share^},">=0"),0,1)'),
+    ),
+    _working(
+        "dates",
+        "Their closing dates",
+        f'IF(COUNT({{q}},{{scale}})<2,"",{_closing_dates("{n}", _DONORS)})',
+        array=True,
+    ),
+    # Only on an edition's latest row, which is the one that the Board shows: these scans are slow.
+    _working(
+        "record_closed",
+        "Such bands closed",
+        _if("dates", f'IF({{as_of}}<_xlfn.MAXIFS(h_as_of,h_id,{{id}}),"",SUMPRODUCT({_BANDED}))'),
+    ),
+    _working(
+        "record_held", "Such bands held", _if("record_closed", f"SUMPRODUCT({_BANDED}*{_HELD})")
+    ),
+    _working(
+        "record_dates",
+        "Dates of such bands",
+        _if("record_closed", _closing_dates("{record_closed}", _BANDED)),
+        array=True,
+    ),
 )
 COLUMNS = (*INPUTS, *AUDIT, *BANDS, *AUTO, *WORKINGS)
 CALCULATED = tuple(column.key for column in COLUMNS if column.formula)
@@ -341,6 +425,7 @@ ALWAYS_LIVE = (
     "miss",
     "alpha",
     "next_alpha",
+    "lean",
     "row",
     "final",
     "place",

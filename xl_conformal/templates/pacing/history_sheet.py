@@ -2,7 +2,6 @@
 
 from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
-from openpyxl.workbook.defined_name import DefinedName
 
 from ...history.spellings import SERIALS
 from .. import style, tables
@@ -37,7 +36,7 @@ def add_sheet(
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(at))}2"
     style.define(sheet, ANCHOR, "A1")
     for key in at:
-        book.defined_names.add(DefinedName(f"h_{key}", attr_text=f"'{TITLE}'!${at[key]}$2"))
+        style.define(sheet, f"h_{key}", f"{at[key]}2")
 
     def down(first: str, last: str | None = None) -> str:
         return f"{at[first]}2:{at[last or first]}1048576"

@@ -14,6 +14,7 @@ from ...core.ranks import Flags, Floats, Ints, rank
 from ...core.scores import SCORES
 from ...history import dated, live, report, status
 from ...history.checked import History
+from ...history.record import Record, record_of
 from ...sheet.cells import column_cells
 from .history_columns import GROUP_STRIDE, NEEDS_ORDER, OUT_OF_ORDER, WILDCARDS
 from .settings import Settings
@@ -53,10 +54,11 @@ class Results:
 
     def _audit(self) -> None:
         band, settings = self.rivals["published"], self.settings
+        claimed = settings.published_alpha or settings.alpha
         side = bands.side_missed(self.history.actual, band)
-        before, after = adaptive.levels(
-            np.abs(side), settings.alpha, settings.alpha, settings.gamma
-        )
+        before, after = adaptive.levels(np.abs(side), claimed, claimed, settings.gamma)
+        width = _where(band.upper > band.lower, band.upper - band.lower)
+        lean = np.clip((2 * self.history.actual - band.lower - band.upper) / width, -1, 1)
         self._keep("published", "audit_", band)
         self.arrays |= {
             "check": np.where(self.out_of_order, OUT_OF_ORDER, ""),
@@ -66,6 +68,7 @@ class Results:
                 "inside",
             ),
             "miss": np.abs(side),
+            "lean": _where(~np.isnan(side), np.nan_to_num(lean)),
             "alpha": before,
             "next_alpha": after,
         }
@@ -79,6 +82,7 @@ class Results:
         last_in_group[history.group[grouped]] = numbers[grouped]
         judged = np.bincount(edition, ~np.isnan(miss))
         opens = first & np.isnan(history.actual)
+        audited = first & (judged[edition] > 0)
         plain = str.maketrans(WILDCARDS)
         self.arrays |= {
             "key": np.array(
@@ -101,6 +105,7 @@ class Results:
             "miss_share": _where(
                 first, (np.bincount(edition, miss == 1) / _where(judged, judged))[edition]
             ),
+            "judged_date": _where(audited, _firsts(_where(audited, history.closes))),
             "open_no": _where(opens, np.cumsum(opens)),
             "place": (last_in_group[history.group] + 1) * GROUP_STRIDE + history.days,
         }
@@ -115,13 +120,19 @@ class Results:
         after = base + np.maximum(
             dated.next_checkpoint(history, ~np.isnan(scores)), -GROUP_STRIDE / 2
         )
+        banded = np.isfinite(split.q) & rules.usable(history)
+        latest = pd.Series(history.as_of).groupby(history.edition).transform("max").to_numpy()
+        recorded = banded & (history.as_of == latest)
+        record = Record(*(np.where(recorded, n, -1) for n in record_of(history, rules, split)))
+        self.arrays |= {f"record_{k}": _where(recorded, n) for k, n in record._asdict().items()}
         self._keep("split", "", split.band)
         self._keep("aci", "aci_", aci.band)
         self.arrays |= {
             "n": split.n,
             "coverage": status.coverage(history, rules, split),
             "level": aci.level,
-            "status": status.statuses(history, rules, split),
+            "status": status.statuses(history, rules, split, record),
+            "dates": _where(banded, split.dates),
             "scale": _where(rules.usable(history), SCORES[rules.score].scale(history.forecast)),
             "least": rules.floors(history),
             "error": scores,

@@ -68,7 +68,7 @@ CELLS = {
     "plus_minus": (
         "Published ± %",
         style.PERCENT,
-        "The band that was quoted, for rows with no published bounds of their own.",
+        "The band that was quoted, for rows with no published bounds. Blank if there was none.",
     ),
     "score": (
         "Kind of error",
@@ -84,12 +84,18 @@ CELLS = {
     "floor_at": (
         "Floor",
         None,
-        "The least that a bound may be: none, zero, or to_date if nobody ever cancels.",
+        "The least that a bound may be: auto (0 while no actual has been negative), none, zero, or "
+        "to_date if nobody ever cancels.",
     ),
     "since": (
         "Ignore editions before",
         style.DATE,
         "Editions that closed before this date calibrate nothing. Blank keeps them all.",
+    ),
+    "published_alpha": (
+        "Published miss rate",
+        "0.0##",
+        "What the published bands claimed: 0.2 for 80% bands. If blank, Summary passes no verdict.",
     ),
 }
 
@@ -98,13 +104,13 @@ STEPS = (
     "Paste values only.",
     "When an edition closes, type its actual on any one of its rows. Until then it changes "
     "nothing.",
-    "Board gives each show's band from what was known on the day. Summary says whether the bands "
-    "that you published were too narrow.",
+    "Board gives each show's band from what was known on the day. Summary says how the bands "
+    "that you published have held.",
     "Optional, for a whole edition: Group ranks it only with its own kind. Exclude, with a reason, "
     "keeps it out of the calibration. Break marks the first edition after a move or other change.",
     "The guarantee is an average over editions that are alike. It is not a promise for any one "
     "show, and it does not survive a break.",
-    "Coverage holds values, not formulas. To update it, run: xl-conformal refresh",
+    "Coverage and any Auto columns hold values. To update them, run: xl-conformal refresh",
 )
 
 
@@ -121,19 +127,23 @@ def add_sheet(book: Workbook, settings: Settings) -> None:
         ).alignment = style.CENTRED
         style.put(sheet, f"C{row}", meaning, "aside")
     style.validate(sheet, at["alpha"], "decimal", style.ALPHA_RULE, 0.0001, 0.5)
+    style.validate(sheet, at["published_alpha"], "decimal", style.ALPHA_RULE, 1e-4, 0.5, blank=True)
     for name in ("gamma", "live_gamma", "plus_minus"):
-        style.validate(sheet, at[name], "decimal", "Give a share from 0 to 1.", 0, 1)
+        optional = name == "plus_minus"
+        style.validate(
+            sheet, at[name], "decimal", "Give a share from 0 to 1.", 0, 1, blank=optional
+        )
     style.pick_from(sheet, at["score"], SCORES)
     style.pick_from(sheet, at["floor_at"], FLOORS)
     style.validate(
         sheet, at["since"], "date", "Give a date, or leave it blank.", *SERIALS, blank=True
     )
-    style.put(sheet, "A12", "How to use this workbook", "heading", height=24)
-    for row, step in enumerate(STEPS, 13):
+    style.put(sheet, "A13", "How to use this workbook", "heading", height=24)
+    for row, step in enumerate(STEPS, 14):
         style.put(
             sheet,
             f"A{row}:C{row}",
-            f"{row - 12}. {step}",
+            f"{row - 13}. {step}",
             "prose",
             height=32 if len(step) > 140 else 19,
         )
@@ -159,7 +169,9 @@ def _among(name: str, options: Any) -> str:
 # Validation stops typing, but not pasting or clearing.
 VALID = (
     f"IFERROR(AND({_between('alpha', '>0', 0.5)},{_between('gamma', '>=0', 1)},"
-    f"{_between('live_gamma', '>=0', 1)},{_between('plus_minus', '>=0', 1)},"
+    f"{_between('live_gamma', '>=0', 1)},"
+    f'OR(plus_minus="",{_between("plus_minus", ">=0", 1)}),'
+    f'OR(published_alpha="",{_between("published_alpha", ">0", 0.5)}),'
     f"{_among('score', SCORES)},{_among('floor_at', FLOORS)},"
     'OR(ISNUMBER(since),since="")),FALSE)'
 )

@@ -1,17 +1,61 @@
-"""The Summary sheet: were the published bands too narrow?"""
+"""The Summary sheet: how the published bands held, and whether that was as they claimed."""
+
+from itertools import pairwise
 
 from openpyxl import Workbook
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ...sheet import formulas as f
 from .. import charts, style
-from .workings import LEVEL_POINTS
 
 TITLE = "Summary"
+LEVEL_POINTS = 200
+# Outcomes close together in time share their shocks, so a verdict needs whole stretches to agree.
+STRETCHES, FEWEST_STRETCHES = 10, 5
+# Student's t at 97.5%, for 5 to 10 stretches.
+_T = "{2.776,2.571,2.447,2.365,2.306,2.262}"
+
+
+def _by_stretch(column: str) -> list[str]:
+    edges = [f"judged_from+INT({i}*judged_days/{STRETCHES})" for i in range(STRETCHES + 1)]
+    return [
+        f'IFERROR(AVERAGEIFS({column},h_closes,">="&{start},h_closes,"<"&{end}),"")'
+        for start, end in pairwise(edges)
+    ]
+
+
+# These go on the Workings sheet: two ranges, and single cells with their labels.
+BLOCKS = {"stretch_misses": _by_stretch("h_miss_share"), "stretch_leans": _by_stretch("h_lean")}
+_STRETCHES, _EXCESS = "COUNT(stretch_misses)", "AVERAGE(stretch_misses)-audit_alpha"
+_NOISE = f"INDEX({_T},{_STRETCHES}-{FEWEST_STRETCHES - 1})*STDEV(stretch_misses)/SQRT({_STRETCHES})"
+_JUDGED_CLOSES = 'h_closes,h_miss_share,">=0"'
+WORKINGS = {
+    "audit_alpha": (
+        "Miss rate that the audit aims at",
+        "IF(N(published_alpha),published_alpha,alpha)",
+    ),
+    "judged_from": ("First closing date judged", f"INT(_xlfn.MINIFS({_JUDGED_CLOSES}))"),
+    "judged_days": ("Days to the last", f"INT(_xlfn.MAXIFS({_JUDGED_CLOSES}))+1-judged_from"),
+    "dates_judged": ("Closing dates judged", "SUM(h_judged_date)"),
+    "stretches_say": (
+        "Stretches clearly miss more (1) or less (-1)",
+        f"IF(OR({_STRETCHES}<{FEWEST_STRETCHES},NOT(settings_ok)),0,"
+        f"IF(ABS({_EXCESS})>{_NOISE}+1E-9,SIGN({_EXCESS}),0))",
+    ),
+    # A calm spell has no misses to show how outcomes move together. Their places in the band do.
+    "independent": (
+        "Independent outcomes that these are worth",
+        "MAX(1,ROUND(MIN(dates_judged,IFERROR(COUNT(stretch_leans)*VAR(h_lean)/VAR(stretch_leans),"
+        "dates_judged)),0))",
+    ),
+}
 
 
 def _by_chance(share: float) -> str:
-    return f'IF(OR(editions_judged=0,NOT(settings_ok)),"",CRITBINOM(editions_judged,alpha,{share}))'
+    return (
+        'IF(OR(editions_judged=0,published_alpha="",NOT(settings_ok)),"",'
+        f"CRITBINOM(editions_judged,audit_alpha,{share}))"
+    )
 
 
 # Name: label, number format, formula, meaning.
@@ -41,11 +85,16 @@ FIGURES = {
         'IF(forecasts_judged=0,"",misses/forecasts_judged)',
         "Misses as a share of the forecasts judged.",
     ),
-    "target_rate": ("Target", style.PERCENT, "alpha", "The miss rate on Settings."),
+    "target_rate": (
+        "Claimed",
+        style.PERCENT,
+        'IF(published_alpha="","",published_alpha)',
+        "The published miss rate, from Settings.",
+    ),
     "final_level": (
         "Final level",
         style.LEVEL,
-        "N(alpha)+N(gamma)*(forecasts_judged*N(alpha)-misses)",
+        "N(audit_alpha)+N(gamma)*(forecasts_judged*N(audit_alpha)-misses)",
         "The last Next alpha. It looks back only, and carries no guarantee.",
     ),
     "editions_judged": (
@@ -64,70 +113,80 @@ FIGURES = {
         "Fewest by chance",
         style.WHOLE,
         _by_chance(0.025),
-        "Honest bands would miss fewer editions at most 1 time in 40.",
+        "Were editions independent, honest bands would miss fewer 1 time in 40.",
     ),
     "chance_high": (
         "Most by chance",
         style.WHOLE,
         _by_chance(0.975),
-        "Honest bands would miss more editions at most 1 time in 40.",
+        "Or more, 1 time in 40. A verdict also needs ten stretches of time to agree.",
     ),
 }
 
-_FINDING = f.first_of(
+_TOO_MANY, _TOO_FEW = "editions_missed>=chance_high+0.5", "editions_missed<=chance_low-0.5"
+_CLEARLY_FEW = (
+    "ROUND(editions_missed/editions_judged*independent,6)"
+    "<=CRITBINOM(independent,audit_alpha,0.025)-0.5"
+)
+_UNSURE = "but there are too few independent outcomes to be sure."
+_VERDICT = f.first_of(
     (
-        "AND(picked_up,COUNT(h_published_lower)=0)",
-        '"No bands were published, so this judges the ± % on Settings around our pickup forecast."',
+        "forecasts_judged=0",
+        '"Nothing to judge: no forecast has both a band of yours and an actual."',
     ),
-    ("editions_missed>=chance_high+0.5", '"The published bands were too narrow."'),
-    ("editions_missed<=chance_low-0.5", '"The published bands were wider than they needed to be."'),
+    ('chance_low=""', f'"The published bands held "&{f.percent("1-miss_rate")}&" of the time."'),
+    (f"AND({_TOO_MANY},stretches_say=1)", '"The published bands were too narrow."'),
     (
-        "editions_missed>1.5*alpha*editions_judged",
-        '"The published bands look too narrow, but there are too few editions to be sure."',
+        f"AND({_CLEARLY_FEW},stretches_say=-1)",
+        '"The published bands were wider than they needed to be."',
     ),
     (
-        "chance_low=0",
-        '"There is no sign that the published bands were too narrow, but there are too few '
-        'editions to be sure."',
+        f"OR({_TOO_MANY},editions_missed>1.5*audit_alpha*editions_judged)",
+        f'"The published bands look too narrow, {_UNSURE}"',
+    ),
+    (_TOO_FEW, f'"The published bands look wide, {_UNSURE}"'),
+    (
+        f"OR(chance_low=0,{_STRETCHES}<{FEWEST_STRETCHES})",
+        f'"There is no sign that the published bands fell short, {_UNSURE}"',
     ),
     otherwise='"The published bands were about right: not too narrow, and not too wide."',
 )
 _ASSUMED = '(forecasts_judged-COUNTIFS(h_miss,">=0",h_published_lower,">=-1E+99"))'
-_EVIDENCE = (
-    f'misses&" of "&{f.count("forecasts_judged", "forecast")}&" missed ("&{f.percent("miss_rate")}'
-    f'&" against a target of "&{f.percent("alpha", 4)}&"): "&misses_above&" above and '
-    '"&misses_below'
-    '&" below. Counting each edition once, "&ROUND(editions_missed,1)&" of "&editions_judged'
-    '&" missed, where chance alone gives "&chance_low&" to "&chance_high&". The level ends at "'
-    f'&ROUND(final_level,3)&"."&IF({_ASSUMED}=0,""," Rows with no bounds of their own are judged '
-    f'against ±"&{f.percent("plus_minus", 4)}&", from Settings.")'
+_EVIDENCE = "&".join(
+    (
+        f'misses&" of "&{f.count("forecasts_judged", "forecast")}',
+        f'" missed ("&{f.percent("miss_rate")}',
+        f'IF(chance_low="",""," against a target of "&{f.percent("audit_alpha", 4)})',
+        '"): "&misses_above&" above and "&misses_below&" below. Counting each edition once, "',
+        'ROUND(editions_missed,1)&" of "&editions_judged&" missed, on "',
+        f.count("dates_judged", "closing date"),
+        'IF(chance_low="",". For a verdict, give the miss rate that they claimed: on Settings, or '
+        'with --published-alpha.",", where chance alone gives "&chance_low&" to "&chance_high'
+        '&". The level ends at "&ROUND(final_level,3)&".")',
+        f'IF({_ASSUMED}=0,""," Rows with no bounds of their own are judged against ±"'
+        f'&{f.percent("plus_minus", 4)}&", from Settings.")',
+    )
 )
+FORMULAS = {name: formula for name, (_, _, formula, _) in FIGURES.items()} | {
+    "verdict": _VERDICT,
+    "evidence": f'IF(forecasts_judged=0,"",{_EVIDENCE})',
+}
 
 
 def add_sheet(book: Workbook, points: Worksheet) -> None:
     sheet = style.new_sheet(book, TITLE, [24, 13, 72], landscape=False)
     style.title(
         sheet,
-        "Were the published bands too narrow?",
+        "How the published bands held",
         "Each forecast is marked inside or outside the band that was published with it. The level "
         "falls after a miss and creeps up after a hit, so a sinking line means bands that were too "
         "narrow.",
         "C",
     )
     style.put(sheet, "A3:C3", None, "warning", formula="warning", height=30)
-    verdict = (
-        'IF(chance_low="","Nothing to judge yet: no forecast has both a band and an '
-        f'actual.",{_FINDING})'
-    )
-    style.put(sheet, "A4:C4", None, "headline", formula=verdict, height=44, name="verdict")
+    style.put(sheet, "A4:C4", None, "headline", formula=_VERDICT, height=44, name="verdict")
     style.put(
-        sheet,
-        "A5:C5",
-        None,
-        "prose",
-        formula=f'IF(chance_low="","",{_EVIDENCE})',
-        height=54,
-        name="evidence",
+        sheet, "A5:C5", None, "prose", formula=FORMULAS["evidence"], height=62, name="evidence"
     )
     for row, (name, (label, shown, formula, meaning)) in enumerate(FIGURES.items(), 7):
         style.put(sheet, f"A{row}", label, "label", height=18)

@@ -3,6 +3,7 @@
 A new workbook is an empty one put through this same update.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
@@ -85,9 +86,10 @@ def _fill(rows: Rows) -> tuple[int, list[str]]:
     _fill_coverage(
         book, coverage.values(report.report(history, results.rivals, chosen.alpha, None))
     )
-    cells = {key: table.values(key, range(table.first, last + 1)) for key in KEYS}
+    used = range(table.first, last + 1)
+    totals = workings.totals({key: table.values(key, used) for key in KEYS}, used, chosen)
     for name in ("totals_then", "totals_now"):
-        _save_totals(book, name, workings.totals(cells, chosen))
+        _save_totals(book, name, totals)
     notes = ["Rows were moved into date order."] * rows.moved
     if results.out_of_order.any():
         notes.append(
@@ -145,8 +147,12 @@ def _fill_history(
         )
 
     same_state = all(named_value(book, name) == value for name, value in state.items())
-    if not anyway and same_state and all(map(is_current, columns)):
+    grid = dict(zip(workings.GRID_NAMES, history.grid, strict=True))
+    same_grid = all(math.isclose(float(book.names()[name]), n) for name, n in grid.items())
+    if not anyway and same_state and same_grid and all(map(is_current, columns)):
         return
+    for name, days in grid.items():
+        book.repoint(name, f"{days:.15g}")
     end = max(last + SPARE_ROWS, formulas_end)
     for key, values in columns.items():
         table.fill(key, end, values, plain[key])

@@ -1,5 +1,6 @@
 """The Workings sheet: named cells that other formulas share, and the points of the two charts."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -11,13 +12,16 @@ from ...core.scores import SCORES
 from ...history.rules import FLOORS
 from ...sheet import formulas as f
 from .. import style
-from . import settings
+from . import settings, summary
 from .history_columns import OUT_OF_ORDER
 from .settings import Settings
+from .summary import LEVEL_POINTS
 
 TITLE = "Workings"
 LIVE_ROWS, SPARE_ROWS = 2_000, 500
-LEVEL_POINTS, FAN_POINTS, LISTED_SHOWS = 200, 60, 100
+FAN_POINTS, LISTED_SHOWS = 60, 100
+# The history's horizon.Grid, which a refresh keeps up to date.
+GRID_NAMES = {"grid_step": "1", "grid_offset": "0"}
 
 _WARNING = f.first_of(
     (
@@ -44,6 +48,11 @@ _WARNING = f.first_of(
         '"The inputs have changed since the bands were worked out. Run: xl-conformal refresh"',
     ),
     (
+        "AND(learned_rows>0,stale)",
+        '"The inputs have changed, so the Board shows the ranked band in place of the learned one. '
+        'Run: xl-conformal refresh"',
+    ),
+    (
         "as_values",
         f'"With over {LIVE_ROWS:,} rows, the bands are stored as values. After any change, run: '
         'xl-conformal refresh"',
@@ -55,8 +64,7 @@ _USABLE = "(h_place<1E+99)"
 _SHOW_ROWS = f"(h_show=chosen_show)*{_USABLE}"
 _CHARTED = 'h_id,chosen_id,h_place,">0",h_forecast,">=-1E+99"'
 
-# Name: label, and a formula or else the value that a refresh starts from.
-CELLS: dict[str, tuple[str, Any]] = {
+_CELLS: dict[str, tuple[str, Any]] = {
     "first_row": ("First row of the history", 2),
     "last_row": ("Last row of the history", 2),
     "picked_up": ("Forecasts are xl_conformal's pickup", False),
@@ -70,6 +78,7 @@ CELLS: dict[str, tuple[str, Any]] = {
     ),
     "faulty": ("Rows that cannot be used", "COUNT(h_id)-COUNT(h_place)"),
     "unfilled": ("Rows without formulas", "ROWS(h_row)-COUNT(h_row)"),
+    "shared_closings": ("Editions sharing a closing date", "COUNT(h_group_no)-COUNT(h_closing)"),
     "stale": (
         "Inputs have changed since the refresh",
         "SUMPRODUCT(--(ABS(totals_now-totals_then)>1E-12*ABS(totals_then)))>0",
@@ -98,30 +107,42 @@ SUMMED = (
 LENGTHS = ("series", "edition", "group", "exclude", "break")
 
 
+def cells(with_auto: bool) -> dict[str, tuple[str, Any]]:
+    """Name: label, and a formula or else the value that a refresh starts from."""
+    learned = 'IF(score="relative",COUNTIF(h_auto_status,"*; learned,*"),0)' if with_auto else "0"
+    return _CELLS | {"learned_rows": ("Rows with a learned band", learned)} | summary.WORKINGS
+
+
 def _position(name: str, options: Any) -> str:
     return "+".join(f'{number}*({name}="{option}")' for number, option in enumerate(options))
 
 
-TOTALS = {
-    **{key: f"SUM(h_{key})" for key in SUMMED},
-    **{key: f"SUMPRODUCT(LEN(h_{key}))" for key in LENGTHS},
+# Each row has a weight of its own, so that swapping two cells changes the total.
+_TOTALS = {
+    **{key: f"SUMPRODUCT(h_{key},SQRT(ROW(h_{key})))" for key in SUMMED},
+    **{
+        key: f'SUMPRODUCT(LEN(h_{key})/3+_xlfn.UNICODE(RIGHT(" "&h_{key})),SQRT(ROW(h_{key})))'
+        for key in LENGTHS
+    },
     **{name: f"N({name})" for name in ("alpha", "plus_minus", "live_gamma", "since")},
     "score": _position("score", SCORES),
     "floor_at": _position("floor_at", FLOORS),
 }
+TOTALS = {name: f"IFERROR({formula},-1)" for name, formula in _TOTALS.items()}
 
 
-def totals(cells: dict[str, list[Any]], chosen: Settings) -> list[float]:
+def _text_size(value: Any) -> float:
+    text = f"{value:.15g}" if isinstance(value, float) else "" if value is None else str(value)
+    text = text.upper() if isinstance(value, bool) else text
+    return len(text) / 3 + ord(f" {text}"[-1])
+
+
+def totals(inputs: dict[str, list[Any]], rows: range, chosen: Settings) -> list[float]:
     """What the formulas in TOTALS come to. They differ from these once an input has changed."""
-    sums = [float(np.sum([v for v in cells[key] if isinstance(v, float)])) for key in SUMMED]
-    lengths = [
-        sum(
-            len(str(v).removesuffix(".0") if isinstance(v, float) else str(v))
-            for v in cells[key]
-            if v is not None
-        )
-        for key in LENGTHS
-    ]
+    weights = np.sqrt(rows)
+    figures = ([v if isinstance(v, float) else 0 for v in inputs[key]] for key in SUMMED)
+    sums = [math.fsum(weights * column) for column in figures]
+    lengths = [math.fsum(weights * list(map(_text_size, inputs[key]))) for key in LENGTHS]
     levels = [chosen.alpha, chosen.plus_minus or 0, chosen.live_gamma, chosen.since or 0]
     return [
         *sums,
@@ -152,8 +173,8 @@ def _level_points(sheet: Worksheet) -> None:
     sampled = f"ROUND(1+({{i}}-1)*({rows}-1)/{LEVEL_POINTS - 1},0)"
     columns = {
         "Row": f"IF({rows}<={LEVEL_POINTS},MIN({{i}},{rows}),{sampled})",
-        "Level": f"IF(ISNUMBER({level}),{level},IF({{i}}=1,N(alpha),{{above}}))",
-        "Target": "N(alpha)",
+        "Level": f"IF(ISNUMBER({level}),{level},IF({{i}}=1,N(audit_alpha),{{above}}))",
+        "Target": "N(audit_alpha)",
     }
     _points(sheet, 5, LEVEL_POINTS, columns)
 
@@ -161,25 +182,25 @@ def _level_points(sheet: Worksheet) -> None:
 def _fan_points(sheet: Worksheet) -> None:
     """The chosen edition's latest forecasts, found from the last point up."""
     earlier = f'_xlfn.MAXIFS(h_row,{_CHARTED},h_row,"<"&IF({{i}}={FAN_POINTS},1E+9,{{below}}))'
-    banded = "ISNUMBER(INDEX(h_upper,{0}))"
+    banded = "ISNUMBER(INDEX(shown_upper,{0}))"
     columns = {
         "Row": f"IF({FAN_POINTS}-{{i}}<chosen_rows,{earlier},MAX(1,{{below}}))",
         "As of": "N(INDEX(h_as_of,{0}))",
         "Forecast": "IF(chosen_rows=0,0,INDEX(h_forecast,{0}))",
-        "Lower": f"IF({banded},INDEX(h_lower,{{0}}),{{2}})",
-        "Band": f"IF({banded},INDEX(h_upper,{{0}})-{{3}},0)",
+        "Lower": f"IF({banded},INDEX(shown_lower,{{0}}),{{2}})",
+        "Band": f"IF({banded},INDEX(shown_upper,{{0}})-{{3}},0)",
         "Published lower": "IF(ISNUMBER(INDEX(h_audit_lower,{0})),INDEX(h_audit_lower,{0}),{2})",
         "Published upper": "IF(ISNUMBER(INDEX(h_audit_upper,{0})),INDEX(h_audit_upper,{0}),{2})",
     }
     _points(sheet, 9, FAN_POINTS, columns)
 
 
-def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
+def add_sheet(book: Workbook, picked_up: bool, with_auto: bool) -> Worksheet:
     sheet = style.new_sheet(book, TITLE, [38, 14, 14, 3, 9, 9, 9, 3, *[11] * 8, 3, 34])
     style.title(
         sheet, TITLE, "Cells that the other sheets share. Nothing here needs changing.", "G", 18
     )
-    for row, (name, (label, content)) in enumerate(CELLS.items(), 4):
+    for row, (name, (label, content)) in enumerate(cells(with_auto).items(), 4):
         style.put(sheet, f"A{row}", label)
         if isinstance(content, str):
             style.put(
@@ -193,13 +214,13 @@ def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
                 "working",
                 name=name,
             )
-    top = len(CELLS) + 6
+    top = len(cells(with_auto)) + 6
     style.header(
         sheet, top - 1, ["Check total", "Now", "At the refresh"], colour=style.GREY, height=15
     )
     for row, (name, formula) in enumerate(TOTALS.items(), top):
         style.put(sheet, f"A{row}", name)
-        style.put(sheet, f"B{row}", None, "working", formula=f"IFERROR({formula},-1)")
+        style.put(sheet, f"B{row}", None, "working", formula=formula)
         style.put(sheet, f"C{row}", None, "working")
     style.define(sheet, "totals_now", f"B{top}:B{top + len(TOTALS) - 1}")
     style.define(sheet, "totals_then", f"C{top}:C{top + len(TOTALS) - 1}")
@@ -209,6 +230,15 @@ def add_sheet(book: Workbook, picked_up: bool) -> Worksheet:
     show = 'IF({above}="","",IFERROR(INDEX(h_show,MATCH({i},h_show_no,0)),""))'
     _points(sheet, 18, LISTED_SHOWS, {"Shows": show})
     style.define(sheet, "shows", f"R5:R{4 + LISTED_SHOWS}")
+    titles = {"stretch_misses": "Missed, by stretch", "stretch_leans": "Place in the band"}
+    for left, (name, formulas) in enumerate(summary.BLOCKS.items(), 20):
+        letter = get_column_letter(left)
+        style.header(sheet, 4, [titles[name]], left, style.GREY)
+        for row, formula in enumerate(formulas, 5):
+            style.put(sheet, f"{letter}{row}", None, "working", formula=formula)
+        style.define(sheet, name, f"{letter}5:{letter}{4 + len(formulas)}")
+    for name, constant in GRID_NAMES.items():
+        style.define_as(book, name, constant)
     style.claim_formulas(sheet)
     sheet.sheet_state = "hidden"
     return sheet
