@@ -225,6 +225,12 @@ class Sheet:
             tag = re.sub(r'\s*hidden="[^"]*"', "", self.rows.get(row, f'r="{row}"'))
             self.rows[row], self.edited = tag + ' hidden="1"' * hidden, True
 
+    def set_height(self, row: int, points: float) -> None:
+        """Unless the row has been given one already."""
+        if "customHeight" not in (tag := self.rows.get(row, f'r="{row}"')):
+            tag = re.sub(r'\s*\bht="[^"]*"', "", tag)
+            self.rows[row], self.edited = f'{tag} ht="{points:g}" customHeight="1"', True
+
     def set_filter_range(self, ref: str) -> None:
         self.tail = re.sub(r'(<autoFilter [^>]*?ref=")[^"]*', rf"\g<1>{ref}", self.tail, count=1)
 

@@ -12,7 +12,7 @@ from ..tables import QUANTITY, Column
 from .workings import FAN_POINTS
 
 TITLE, ANCHOR = "Board", "xlc_open"
-SPARE_LINES = 20
+SPARE_LINES, LINE_HEIGHT = 20, 42
 TABLE_TOP = 36
 
 
@@ -119,12 +119,11 @@ def _latest_bands(sheet: Worksheet, quantity: str, with_auto: bool) -> None:
     quoted = '"What was quoted at the time, or the ± % on Settings"'
     learned = f'IF(stale,FALSE,ISNUMBER(FIND("; learned,",{_at("auto_status", row)})))'
     lines = [
-        *[("Learned", "auto_", learned, '"none"', _at("auto_status", row))] * with_auto,
         ("Conformal", "", "TRUE", _guarantee("status", row), _at("status", row)),
         ("Adaptive", "aci_", "TRUE", '"long run"', followed),
         ("Published", "audit_", f"ISNUMBER({_at('audit_lower', row)})", '"none"', quoted),
+        *[("Learned", "auto_", learned, '"none"', _at("auto_status", row))] * with_auto,
     ]
-    lines.sort(key=lambda line: line[2] != "TRUE")
     for number, (label, prefix, applies, guarantee, basis) in enumerate(lines, 9):
         figures = (_shown(key, row) for key in ("forecast", f"{prefix}lower", f"{prefix}upper"))
         cells = {

@@ -242,12 +242,12 @@ BANDS = (
     Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "aci_q")),
     Column("aci_upper", "Adaptive upper", 12, QUANTITY, formula=_bound(True, "aci_q")),
     Column("level", "Adaptive level", 10, style.LEVEL, formula=_LEVEL, array=True),
-    Column("status", "Status", 74, look="indented", formula=_if("place", _STATUS)),
+    Column("status", "Status", 110, look="indented", formula=_if("place", _STATUS)),
 )
 AUTO = (
     Column("auto_lower", "Auto lower", 12, QUANTITY, optional=True),
     Column("auto_upper", "Auto upper", 12, QUANTITY, optional=True),
-    Column("auto_status", "Auto status", 90, look="indented", optional=True),
+    Column("auto_status", "Auto status", 140, look="indented", optional=True),
 )
 
 

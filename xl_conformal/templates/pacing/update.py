@@ -220,6 +220,8 @@ def _fill_board(book: Package, open_editions: int) -> None:
     for key in table.letters:
         table.refuse_edits(key, typed_too=True, last=end)
         table.fill(key, end, blank=None)
+    for row in range(table.first, min(table.first + open_editions, end + 1)):
+        table.sheet.set_height(row, board.LINE_HEIGHT)
     lines = table.area(end)
     book.repoint("open_lines", lines._replace(top=table.first, right=lines.left).absolute)
     book.repoint(f"{OUR_AREAS}_board", Area(table.name, 1, 1, lines.right, end).absolute)
