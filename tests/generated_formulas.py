@@ -35,7 +35,8 @@ GRAMMAR = {
         CRITBINOM({whole},{share},{share}); SUM(Data:More!A3); SUM(errors)*rate;
         {total}(IF({array}>{constant},{column})); {total}(IF({array}>{constant},{column})*2);
         {kth}(IF({array}>{constant},{array}),1);
-        SUM({one}({{1,2,3}})); {any}+1; {range}*2; +{cell}; PI();
+        SUM({one}({{1,2,3}})); _xlfn.CEILING.MATH({number}); {any}+1;
+        {range}*2; +{cell}; PI();
         {normal}({share}); _xlfn.BINOM.INV({whole},{share},{share}); SUM({kth}({range},{{1,2}}));
         _xlfn.RANK.EQ({cell},{range}); _xlfn.QUARTILE.INC({range},{small}); {total}({array});
         _xlfn.FORECAST.LINEAR({number},{column},{column}); INDEX({table},,{small});
@@ -58,7 +59,8 @@ GRAMMAR = {
     "column": "Data!A2:A13; Data!B2:B13; Data!C2:C13; Data!D2:D13; Data!$E$2:$E$13; Data!F2:F13",
     "range": "{column}; {column}; Data!A:A; Data!B:B; Data!E:E; Data!A2:B13; Data!A3:F3; errors",
     "table": "Data!A2:F13; Data!C2:F13; Data!E:F; Data!A1:F13",
-    "criterion": """{cell}; {any}; ">"&{number}; "<="&{constant}; ">5"; "<>0"; ">12,000"; ">=90%";
+    "criterion": """{cell}; {any}; ">"&{number}; "<="&{constant}; ">5";
+        ">"&AVERAGE({column}); "<>0"; ">12,000"; ">=90%";
         "north"; "<>north"; "n*"; "?ast"; "a~*b"; ""; "<>"; "=7"; 7; "="&{text}; ">m" """,
     "date": "Data!G{row}; Data!G{row}+{constant}; DATE({year},{small},28); {constant}; TODAY()",
     "row": ";".join(map(str, range(2, ROWS + 2))),
@@ -72,7 +74,7 @@ GRAMMAR = {
     "spread": "STDEV; _xlfn.STDEV.S; _xlfn.STDEV.P; STDEVP; VAR; _xlfn.VAR.S; _xlfn.VAR.P; VARP",
     "one": "ABS; SQRT; INT; LN; LOG10; EXP; SIGN; TRUNC",
     "rounding": "ROUND; ROUNDUP; ROUNDDOWN; TRUNC",
-    "multiple": "CEILING; FLOOR; MROUND",
+    "multiple": "CEILING; FLOOR; MROUND; _xlfn.CEILING.MATH; _xlfn.FLOOR.MATH",
     "kth": "SMALL; LARGE",
     "percentile": "PERCENTILE; _xlfn.PERCENTILE.INC",
     "total_if": "SUMIF; AVERAGEIF",

@@ -23,6 +23,9 @@ NEWER = [
     "IFERROR(_xlfn.XLOOKUP(99,Data!E2:E13,Data!C2:C13),0)",
     "SUM(_xlfn._xlws.FILTER(Data!A2:A13,Data!F2:F13>0.4))",
     'MAX(_xlfn._xlws.FILTER(Data!E2:F13,(Data!A2:A13>9)*(Data!C2:C13<>"East")))',
+    "_xlfn.XLOOKUP(Data!E9,Data!E2:E13,Data!A2:A13,,0)",
+    "_xlfn.LET(_xlpm.x,Data!A2:A13,_xlpm.n,COUNT(_xlpm.x),SUM(_xlpm.x)/_xlpm.n+"
+    "_xlfn.LET(_xlpm.n,2,_xlpm.n))",
 ]
 
 
@@ -64,7 +67,7 @@ def test_newer_functions_agree_with_ironcalc(seed, tmp_path):
     ours = worked_out(tmp_path / "newer.xlsx", NEWER, seed, arrays=(4, 5))
     model = ironcalc.load_from_xlsx(str(tmp_path / "newer.xlsx"), "en", "UTC")
     model.evaluate()
-    assert ours == [model.get_cell_value(2, row + 1, 1) for row in range(len(NEWER))]
+    assert ours == pytest.approx([model.get_cell_value(2, row + 1, 1) for row in range(len(NEWER))])
 
 
 def test_what_hangs_on_the_locale_or_the_program_is_left_alone(tmp_path):

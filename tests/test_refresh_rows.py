@@ -10,8 +10,10 @@ import pandas as pd
 import pytest
 from books import HISTORY, edited, history, new_book
 from openpyxl.chart import LineChart, Reference
+from openpyxl.formatting.rule import FormulaRule
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.filters import CustomFilter, CustomFilters, FilterColumn
+from openpyxl.worksheet.hyperlink import Hyperlink
 from portfolios import portfolio
 
 from xl_conformal import InputError, pacing_bands, refresh
@@ -78,10 +80,11 @@ def test_a_new_series_enters_only_a_workbook_named_alone(append, tmp_path):
     assert append(client("Beta", 2), path).status == 0 and len(history(path)) == 16
 
 
-def test_a_namesake_that_cannot_be_read_still_counts(append, tmp_path):
+@pytest.mark.parametrize("row", [1, 3], ids=["a heading", "a date"])
+def test_a_namesake_that_cannot_be_read_still_counts(row, append, tmp_path):
     path = new_book(tmp_path, client("Expo", 1)[:-1])
     other = new_book(tmp_path, client("Expo", 2)[:-1], name="other")
-    edited(other, lambda book: book[HISTORY].cell(3, 3, "soon"))
+    edited(other, lambda book: book[HISTORY].cell(row, 3, "soon"))
     assert append(client("Expo", 2)[-1:], ".").status == 2 and len(history(path)) == 7
 
 
@@ -121,6 +124,12 @@ def test_a_postponement(days, told_by, book):
     assert after.Upper[:-1].tolist() == before.Upper.tolist()
     assert set(after["Outcome date"][-4:]) == {date} and after["Days used"].iloc[-1] == 7 + days
     assert not refresh(book, SO_FAR).changed
+
+
+def test_a_postponement_cannot_change_past_bands_through_a_formula(book):
+    edited(book, lambda book: book[HISTORY].cell(56, 9, "=D56-C56"))
+    with pytest.raises(InputError, match=r'row 56, column "Days out".*as values'):
+        refresh(book, EDITION.assign(outcome_date="2003-01-01"))
 
 
 def test_an_edition_that_passed_a_checkpoint_twice_gives_one_score(book):
@@ -182,10 +191,10 @@ def test_a_corrected_count_or_actual_remakes_our_forecasts_from_it(tmp_path):
     pd.testing.assert_frame_equal(history(path), history(new_book(tmp_path, right, name="whole")))
 
 
-def chart_of(book, ref):
+def chart_of(book, ref, sheet=None):
     chart = LineChart()
     chart.add_data(Reference(book[HISTORY], range_string=ref))
-    book["Summary"].add_chart(chart, "H20")
+    (sheet or book["Summary"]).add_chart(chart)
 
 
 POINTERS = {
@@ -193,6 +202,11 @@ POINTERS = {
     "a sum": lambda book, ref: book["Summary"].cell(1, 8, f"=SUM({ref})"),
     "the same sheet": lambda book, ref: book[HISTORY].cell(1, 70, f"=SUM({ref.split('!')[1]})"),
     "a chart": chart_of,
+    "a chart sheet": lambda book, ref: chart_of(book, ref, book.create_chartsheet()),
+    "a link": lambda book, ref: setattr(book["Summary"]["H1"], "hyperlink", Hyperlink("", ref)),
+    "a rule": lambda book, ref: book[HISTORY].conditional_formatting.add(
+        "E2:E900", FormulaRule([f"E2>MAX({ref.split('!')[1]})"])
+    ),
 }
 
 
@@ -207,7 +221,15 @@ def test_a_late_row_never_changes_what_a_reference_holds(pointer, rows, stays, t
 
 
 @pytest.mark.parametrize(
-    "formula", ["INDEX({}E:E,40)", "OFFSET({}E1,39,0)", 'INDIRECT("{}E40")', "INDEX(h_forecast,39)"]
+    "formula",
+    [
+        "INDEX({}E:E,40)",
+        "OFFSET({}E1,39,0)",
+        'INDIRECT("{}E40")',
+        "INDEX(h_forecast,39)",
+        'INDEX({}A:F,40,MATCH("e",{{"a","b","c","d","e"}},0))',
+        "SUMPRODUCT((ROW(h_as_of)=40)*h_forecast)",
+    ],
 )
 def test_nor_what_a_formula_counts_down_to(formula, tmp_path):
     text = "=" + formula.format(f"'{HISTORY}'!")

@@ -48,8 +48,7 @@ class History:
         return closed & (self.excluded_at < 0) & ~self.superseded
 
     def name(self, row: Any) -> str:
-        series, edition = self.entries.rows[["series", "edition"]].iloc[row]
-        return f'"{edition}"' if series in edition else f'"{series} {edition}"'
+        return edition_name(*self.entries.rows[["series", "edition"]].iloc[row])
 
     def _other_row(self, row: Any) -> str:
         return self.entries.origin.row(self.entries.rows.index[row])
@@ -149,6 +148,10 @@ class History:
                 f"{shown(column, values[row])},"
                 f" in {self._other_row(np.argmax(pairs == pairs[row]))}. Keep one.",
             )
+
+
+def edition_name(series: str, edition: str) -> str:
+    return f'"{edition}"' if series in edition else f'"{series} {edition}"'
 
 
 def _pairs(codes: Ints, values: Floats) -> Ints:

@@ -34,6 +34,7 @@ class Append:
                 "errors say nothing of yours. Leave them out, or start a new workbook."
             )
         open_before = rows.entries.rows.index[rows.entries.rows["actual"].isna()]
+        _refuse_moving_checkpoints(rows, merged)
         rows.change(merged.cells)
         rows.add(merged.added, self.new.origin)
         if self.new.closes_on_last_count:
@@ -64,6 +65,24 @@ def _with_series(old: Entries, new: Entries) -> Entries:
                 f'"series={heading}", or add a series column.'
             )
     return replace(new, rows=new.rows.assign(series=name))
+
+
+def _refuse_moving_checkpoints(rows: Rows, merged: Merge) -> None:
+    """A formula that counts the days out would follow a new date, and change past bands with it."""
+    restated = {row["label"] for change in merged.replaced for row in change.rows}
+    for row, column in merged.cells:
+        moves = column == "outcome_date" and not is_blank(rows.entries.rows.at[row, column])
+        if (
+            moves
+            and row not in restated
+            and rows.sheet.formula(rows.table.letters["days_out"], row)
+        ):
+            rows.entries.origin.fail(
+                row,
+                "days_out",
+                "the edition's date has moved, and this formula would change a past band with it. "
+                "Paste that edition's days out as values.",
+            )
 
 
 def _close_past_events(rows: Rows) -> None:

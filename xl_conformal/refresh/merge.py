@@ -10,7 +10,7 @@ import pandas as pd
 from ..checks.errors import InputError
 from ..checks.inputs import is_blank, label_key
 from ..history import horizon
-from ..history.checked import shown
+from ..history.checked import edition_name, shown
 from ..history.columns import MARKS
 from ..history.entries import FIELDS, TEXT, Entries, joined
 
@@ -49,7 +49,7 @@ class Merge:
 
 
 def _name(row: Row) -> str:
-    return f'"{row["series"]} {row["edition"]}"'
+    return edition_name(row["series"], row["edition"])
 
 
 def agree(old: Any, new: Any) -> bool:
@@ -179,8 +179,15 @@ class _Edition:
     def _settle_mark(self, column: str, arriving: list[Row], fresh: list[Row]) -> None:
         marked, marking = _giving(self.kept, column), _giving(arriving, column)
         denying = [row for row in arriving if row["label"] in self.new.denied.get(column, ())]
-        if self.replace and marked and denying and not marking:
-            self._restate(marked, column, "", denying[0])
+        if marked and denying and not marking:
+            if self.replace:
+                self._restate(marked, column, "", denying[0])
+            else:
+                # No conflict: an export knows nothing of a mark that was made by hand.
+                kept = f"{_name(marked[0])} keeps its {column} mark. --replace would remove it."
+                self.merged.notes.append(kept)
+        if marking and not marked:
+            self.merged.notes.append(f"{_name(marking[0])} is now marked {column}.")
         for row in (row for row in marking if row not in fresh):
             twin = self.by_date.get(row["as_of"])
             if twin or not any(agree(kept[column], row[column]) for kept in marked):
@@ -234,8 +241,8 @@ def _refuse_strays(new: Entries, rows: list[Row], known: bool) -> None:
 def _conflicts(replaced: list[Replacement], old: Entries, new: Entries) -> str:
     listed = [
         f"{new.origin.row(change.source['label'])} gives {change.column} "
-        f"{shown(change.column, change.new)}, but {old.origin.row(change.rows[0]['label'])} has "
-        f"{shown(change.column, change.old)}"
+        f"{shown(change.column, change.new)}, but {old.origin.row(change.rows[0]['label'])} of the "
+        f"workbook has {shown(change.column, change.old)}"
         for change in replaced[:SHOWN_CONFLICTS]
     ]
     if len(replaced) > SHOWN_CONFLICTS:

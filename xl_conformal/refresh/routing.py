@@ -43,18 +43,24 @@ def holdings(path: Path, wanted: set[str]) -> Holdings:
     book = Package(read_file(path))
     if format_of(book)[0] != "pacing":
         return {}
-    migrate(book)
-    rows = Rows(book)
     try:
+        migrate(book)
+        rows = Rows(book)
         rows.read()
     except InputError:
         # It will be skipped, but its rows must not go to a namesake in another workbook.
-        return dict.fromkeys(map(label_key, rows.series_cells()))
+        return dict.fromkeys(_every_label(book) & (wanted | {label_key(ONE_SERIES)}))
     frame = rows.entries.rows
     index = pd.MultiIndex.from_arrays([_keys(frame["edition"]), frame["as_of"]])
     figures, series = frame[COMPARED].set_axis(index), _keys(frame["series"])
     compared = wanted | {label_key(ONE_SERIES)}
     return {key: figures[series == key] if key in compared else None for key in set(series)}
+
+
+def _every_label(book: Package) -> set[str]:
+    sheets = [book[name] for name in book.paths]
+    cells = ((sheet, column) for sheet in sheets for column in list(sheet.cells))
+    return {label_key(sheet.value(c, row)) for sheet, c in cells for row in sheet.filled_rows(c)}
 
 
 def _one_history(copies: list[pd.DataFrame | None]) -> bool:
@@ -90,12 +96,13 @@ def _homes(key: str, held: dict[Path, Holdings]) -> tuple[list[Path], str]:
         return [], "the series is blank. Fill it in."
     if not homes:
         return [], (
-            "none of the workbooks holds that series. Check the spelling or, if it is new, refresh "
-            "its workbook alone."
+            "none of the workbooks that could be read holds that series. Check the spelling or, if "
+            "it is new, refresh its workbook alone."
         )
     if not _one_history([held[path][key] for path in homes]):
         return [], (
-            f"{' and '.join(map(str, homes))} hold different histories under that name. Refresh "
+            f"{' and '.join(map(str, homes))} hold different histories under that name, or one "
+            "cannot be read. Refresh "
             "the right one alone, with only its own rows."
         )
     return homes, ""

@@ -53,7 +53,7 @@ def _named(places: Collection[Place]) -> list[str]:
     return [f"{run[0]}" + (f":{run[-1].column}{run[-1].row}" if run[1:] else "") for run in ends]
 
 
-def _bring_up_to_date(book: Package, append: Append | None) -> Refreshed:
+def _bring_up_to_date(book: Package, append: Append | None, check: bool) -> Refreshed:
     upgraded = migrate(book)
     upkeep = make_whole(book, append)
     upkeep.notes += upgraded
@@ -66,7 +66,8 @@ def _bring_up_to_date(book: Package, append: Append | None) -> Refreshed:
     done.unchecked = list(map(str, _in_order(saved.unchecked)))
     if saved.cleared:
         cells = ", ".join(_named(saved.cleared))
-        done.notes.append(f"Only Excel can work out {cells}: the old results were cleared.")
+        fate = "would be cleared" if check else "were cleared"
+        done.notes.append(f"Only Excel can work out {cells}: the old results {fate}.")
     empty = {place for place in saved.unchecked if book.value(place) is None}
     if empty:
         done.notes.append(f"Only Excel can work out {', '.join(_named(empty))}: left empty.")
@@ -103,7 +104,7 @@ def refresh_one(path: Path, new: Entries | None, check: bool, replace: bool) -> 
         if not check:
             _require_closed(path)
         book = Package(data)
-        done = _bring_up_to_date(book, None if new is None else Append(new, replace))
+        done = _bring_up_to_date(book, None if new is None else Append(new, replace), check)
         if done.changed and not check:
             if not writable:
                 raise InputError("It is read-only, and out of date. Make it writable.")

@@ -104,6 +104,8 @@ def shortfall(n: str, alpha: str, needed: str) -> str:
 def sentence(forecast: str, lower: str, upper: str, basis: str, alpha: str) -> str:
     """A band in words fit for a slide, ending with its `basis`. Small figures keep decimals."""
     places = f"(ABS({forecast})<100)+(ABS({forecast})<10)+(ABS({forecast})<1)*2"
-    centre, low, high = (f"FIXED({value},{places})" for value in (forecast, lower, upper))
+    centre, low, high = (
+        f"FIXED(ROUND({value},{places}),{places})" for value in (forecast, lower, upper)
+    )
     span = f'IF(ISNUMBER({upper}),"between "&{low}&" and "&{high},"above "&{low})'
     return f'{centre}&", and "&{level(alpha)}&" of the time "&{span}&", from "&{basis}'

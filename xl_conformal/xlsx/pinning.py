@@ -1,9 +1,10 @@
 """Whether rows can change places without changing what anything in the workbook refers to."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 
 from . import markup
-from .addresses import Area, area_of
+from .addresses import Area
 from .calc.calculator import Given
 from .calc.formulas import formula_cells
 from .calc.reach import counted_into, reach
@@ -11,8 +12,9 @@ from .calc.references import References, Site
 from .calc.syntax import Node, parse
 from .package import Package
 
-# Where charts, sparklines, validations and conditional formats keep their formulas.
+# Where sparklines, validations and conditional formats keep their formulas.
 _FORMULA_TAGS = ("{*}f", "{*}formula", "{*}formula1", "{*}formula2")
+_FIXED_ROWS = re.compile(r"\$?[A-Z]+\$\d+(?::\$?[A-Z]+\$\d+)?")
 
 
 def is_pinned(
@@ -54,18 +56,20 @@ def _formulas(
             if name not in our_names and not name.startswith("_xlnm."):
                 yield parse(text), site
     for sheet in book.paths:
-        roots = [book.surroundings(sheet), *_charts(book, book.paths[sheet])]
-        for element in (element for root in roots for element in root.iter(*_FORMULA_TAGS)):
-            # A rule's relative reference follows the cell that it is applied to.
-            text = element.text or ""
-            if "!" in text or area_of(f"own!{text}"):
-                yield parse(text), Site(sheet, 0, 0)
-
-
-def _charts(book: Package, sheet_part: str) -> Iterator[markup.Element]:
-    for drawing in book.linked(sheet_part, "drawing").values():
-        for chart in book.linked(drawing, "chart").values():
-            yield markup.parsed(book.parts[chart])
+        root, site = book.surroundings(sheet), Site(sheet, 0, 0)
+        texts = [link.get("location", "") for link in root.iter("{*}hyperlink")]
+        for rule in root.iter(*_FORMULA_TAGS):
+            # A rule's other references follow the cell that it is applied to.
+            texts += (
+                [rule.text]
+                if rule.text and "!" in rule.text
+                else _FIXED_ROWS.findall(rule.text or "")
+            )
+        yield from ((parse(text), site) for text in texts if text)
+    for path, xml in book.parts.items():
+        if re.fullmatch(r"xl/charts/chart[^/]*\.xml", path):
+            references = markup.parsed(xml).iter("{*}f")
+            yield from ((parse(f.text), site) for f in references if f.text)
 
 
 def _marked_areas(book: Package, sheet: str) -> Iterator[Area]:

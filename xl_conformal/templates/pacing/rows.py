@@ -12,6 +12,7 @@ from ...checks import limits
 from ...checks.errors import InputError, naming
 from ...checks.inputs import is_blank
 from ...history import entries
+from ...history.checked import shown
 from ...history.entries import TEXT, joined
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
@@ -54,10 +55,6 @@ class Rows:
     @cached_property
     def settings(self) -> settings.Settings:
         return settings.read(self.book)
-
-    def series_cells(self) -> list[Any]:
-        rows = self.sheet.filled_rows(self.table.letters["series"])
-        return self.table.values("series", [row for row in rows if row > self.table.top])
 
     def formula_inputs(self) -> set[Place]:
         """The cells of data and the settings that are formulas."""
@@ -133,8 +130,8 @@ class Rows:
             self.entries.origin.fail(
                 row,
                 key,
-                f"it holds a formula, which {as_cell(value)} would replace. Update what it reads "
-                "from.",
+                f"it holds a formula, which {shown(key, value)} would replace. Update what it "
+                "reads from.",
             )
         self.sheet.write(letter, row, as_cell(value), style=self.table.column_style(key))
         self.changed = True

@@ -55,6 +55,7 @@ class Evaluation:
             "SWITCH": self._switch,
             "IFERROR": partial(self._fall_back, lambda value: isinstance(value, CellError)),
             "IFNA": partial(self._fall_back, lambda v: isinstance(v, CellError) and v == NOT_FOUND),
+            "LET": self._let,
             "{": self._array,
             "ANCHORARRAY": self._spill,
         }
@@ -69,6 +70,8 @@ class Evaluation:
     def value(self, node: Node, site: Site, mode: Mode) -> Value:
         if isinstance(node, Literal):
             return node.value
+        if isinstance(node, Reference) and node.text.lower() in site.variables:
+            return site.variables[node.text.lower()]
         if isinstance(node, Reference):
             target = self.references.resolve(node.text, site)
             if not isinstance(target, list):
@@ -129,7 +132,7 @@ class Evaluation:
         return function.apply(arguments, Here(site, self.epoch, mode in (Mode.ARRAY, Mode.PRODUCT)))
 
     def _grids(self, node: Node, site: Site, mode: Mode, across_sheets: bool) -> list[Grid]:
-        if across_sheets and isinstance(node, Reference):
+        if across_sheets and isinstance(node, Reference) and "!" in node.text:
             target = self.references.resolve(node.text, site)
             if isinstance(target, list):
                 return [self.cells.read(area) for area in target]
@@ -177,7 +180,9 @@ class Evaluation:
         require(nodes and len(nodes) % 2 == 0 and Literal(None) not in nodes)
         for test, result in zip(nodes[::2], nodes[1::2], strict=True):
             if values.truth(self._single(test, site, mode)):
-                return self._single(result, site, mode)
+                chosen = self._single(result, site, mode)
+                require(not isinstance(chosen, CellError))
+                return chosen
         return NOT_FOUND
 
     def _switch(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
@@ -212,6 +217,16 @@ class Evaluation:
 
         return item_by_item(pick, tried)
 
+    def _let(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
+        require(len(nodes) > 2 and len(nodes) % 2 and Literal(None) not in nodes)
+        inner = mode if mode is Mode.ARRAY else Mode.DOUBT
+        for name, node in zip(nodes[:-1:2], nodes[1::2], strict=True):
+            if not isinstance(name, Reference):
+                raise Unknown
+            variables = {**site.variables, name.text.lower(): self.value(node, site, inner)}
+            site = site._replace(variables=variables)
+        return self.value(nodes[-1], site, inner)
+
     def _array(self, rows: Sequence[Node], site: Site, mode: Mode) -> Value:
         return Grid.of(
             [self._single(item, site, mode) for item in row.arguments]
@@ -230,4 +245,5 @@ class Evaluation:
 
 def _as_stored(value: Scalar) -> Scalar:
     """A formula that gives a blank shows 0."""
+    require(not isinstance(value, values.Rough))
     return 0.0 if value is None or isinstance(value, values.Residue) else value

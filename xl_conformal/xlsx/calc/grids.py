@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..addresses import Area
 from ..sheet import CellError, Scalar
-from .values import Failed, Residue, could_convert, require
+from .values import Failed, Residue, Rough, could_convert, require
 
 # A SPECK is a Residue. NO_ELSE is the FALSE of an array's IF with no third argument.
 BLANK, NUMBER, SPECK, TRUTH, NO_ELSE, ERROR, TEXT, NUMBER_LIKE_TEXT = range(8)
@@ -33,6 +33,7 @@ def facts_of(value: Scalar) -> tuple[int, float, int]:
     if isinstance(value, CellError):
         return ERROR, np.nan, 0
     if isinstance(value, str):
+        require(not isinstance(value, Rough))
         return NUMBER_LIKE_TEXT if could_convert(value) else TEXT, np.nan, text_key(value)
     return BLANK if value is None else TRUTH, np.nan, 0
 

@@ -12,7 +12,16 @@ _READ_ANYWHERE = (UNREADABLE, "INDIRECT")
 _READ_NEARBY = ("OFFSET",)
 # These stretch a later range to the size of an earlier one, by the positions of the two.
 _STRETCH = {"SUMIF": (0, 2), "AVERAGEIF": (0, 2), "LOOKUP": (1, 2)}
-_BY_POSITION = (*_READ_ANYWHERE, *_READ_NEARBY, "INDEX", "TAKE", "DROP", "CHOOSEROWS", "HLOOKUP")
+_BY_POSITION = (
+    *_READ_ANYWHERE,
+    *_READ_NEARBY,
+    "INDEX",
+    "TAKE",
+    "DROP",
+    "CHOOSEROWS",
+    "HLOOKUP",
+    "ROW",
+)
 
 
 def reach(node: Node, site: Site, references: References) -> list[Area]:
@@ -60,7 +69,8 @@ def counted_into(node: Node, site: Site, references: References) -> list[Area]:
     """The areas where the formula picks a row by its number, as INDEX(E:E,40) does."""
     areas = []
     for call in calls(node):
-        searches = any(inner.name in ("MATCH", "XMATCH") for inner in calls(call))
-        if call.name in _BY_POSITION and not (call.name == "INDEX" and searches):
+        row = call.arguments[1:2] if call.name == "INDEX" else ()
+        searches = any(inner.name in ("MATCH", "XMATCH") for node in row for inner in calls(node))
+        if call.name in _BY_POSITION and not searches:
             areas += reach(call, site, references)
     return areas

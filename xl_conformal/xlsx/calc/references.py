@@ -3,12 +3,14 @@
 import re
 from collections.abc import Mapping
 from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 from .. import markup
 from ..addresses import LAST_COLUMN, LAST_ROW, Area, column_number
 from ..package import ExcelTable, Package
 from ..sheet import unescaped
+from .grids import Value
 from .syntax import Node, parse
 from .values import Unknown, require
 
@@ -31,6 +33,7 @@ class Site(NamedTuple):
     down: int = 0
     across: int = 0
     names_deep: int = 0
+    variables: Mapping[str, Value] = MappingProxyType({})
 
     def in_name(self) -> "Site":
         # Deeper than any real nesting: a name that is defined by itself.

@@ -32,12 +32,20 @@ class Residue(float):
     """A difference such as 1.1-1-0.1: 0 in LibreOffice, and in Excel either 0 or a speck."""
 
 
+class Rough(str):
+    """Text that holds a long number, whose last digit depends on how that was worked out.
+
+    It will do as a criterion, such as ">"&AVERAGE(A:A), and for nothing else.
+    """
+
+
 def require(certain: object) -> None:
     if not certain:
         raise Unknown
 
 
 def unless_error(value: Scalar) -> Scalar:
+    require(not isinstance(value, Rough))
     if isinstance(value, CellError):
         raise Failed(value)
     return value
@@ -82,13 +90,19 @@ def as_shown(value: float) -> Decimal:
 
 
 def text(value: Scalar) -> str:
+    return str(unless_error(rough_text(value)))
+
+
+def rough_text(value: Scalar) -> str:
+    if isinstance(value, Rough):
+        return value
     if value is None or isinstance(value, str):
         return str(unless_error(value) or "")
     # A truth value is spelled in the user's language, and programs choose exponents differently.
     require(type(value) is float and (value == 0 or 1e-4 <= abs(value) < 1e15))
-    # The last digits of a long result depend on how it was worked out.
-    require(value % 1 == 0 or len(as_shown(value).normalize().as_tuple().digits) <= 12)
-    return f"{value + 0.0:.15g}"
+    spelled = f"{value + 0.0:.15g}"
+    short = value % 1 == 0 or len(as_shown(value).normalize().as_tuple().digits) <= 12
+    return spelled if short else Rough(spelled)
 
 
 def truth(value: Scalar) -> bool:

@@ -141,6 +141,16 @@ for _name, _how in {"CEILING": ROUND_UP, "FLOOR": ROUND_DOWN, "MROUND": ROUND_HA
     allow(_name, lifts=False)(partial(_to_multiple, _how))
 
 
+@allow("CEILING.MATH", lifts=False)
+def up_to_multiple(value: float, step: float = 1) -> float:
+    return _to_multiple(ROUND_UP, value, step)
+
+
+@allow("FLOOR.MATH", lifts=False)
+def down_to_multiple(value: float, step: float = 1) -> float:
+    return _to_multiple(ROUND_DOWN, value, step)
+
+
 @allow("CRITBINOM", "BINOM.INV")
 def binomial_quantile(trials: int, chance: float, share: float) -> float:
     require(0 <= trials <= 10**6 and 0 < chance < 1 and 0 < share < 1)

@@ -22,7 +22,7 @@ from ..grids import (
     require_alike,
     text_key,
 )
-from ..values import DIVIDED_BY_0, SURELY_APART, Failed, could_convert, require, total
+from ..values import DIVIDED_BY_0, SURELY_APART, Failed, Rough, could_convert, require, total
 from .declaring import allow
 from .logic import COMPARISONS
 
@@ -75,7 +75,7 @@ def _is_empty(grid: Grid) -> Mask:
 
 
 def _matching(grid: Grid, criterion: Scalar) -> Mask:
-    require(type(criterion) in (float, str) and not grid.typed and not grid.has(ERROR))
+    require(type(criterion) in (float, str, Rough) and not grid.typed and not grid.has(ERROR))
     symbol, sought = "=", criterion
     if isinstance(criterion, str):
         require(len(criterion) <= LONGEST_CRITERION)
@@ -84,6 +84,10 @@ def _matching(grid: Grid, criterion: Scalar) -> Mask:
         symbol, operand = _CRITERION.findall(criterion)[0]
         sought = float(operand) if _PLAIN_NUMBER.fullmatch(operand) else operand
         symbol = symbol or "="
+        if isinstance(criterion, Rough):
+            require(
+                isinstance(sought, float) and not np.isclose(grid.numbers, sought, 1e-11, 0).any()
+            )
     if isinstance(sought, str):
         require(symbol in ("=", "<>") and sought and not could_convert(sought))
         equal = equal_texts(grid, sought)

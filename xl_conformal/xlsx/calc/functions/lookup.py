@@ -169,8 +169,10 @@ def _beside(sought: Scalar, line: Value, results: Value, in_order: bool) -> Scal
 
 
 @allow("XLOOKUP", lifts=False)
-def lookup_exactly(sought: Scalar, line: Grid, results: Value, otherwise: Scalar = None) -> Value:
-    require(line.shape == _shape(results))
+def lookup_exactly(
+    sought: Scalar, line: Grid, results: Value, otherwise: Scalar = None, inexact: int = 0
+) -> Value:
+    require(line.shape == _shape(results) and not inexact)
     unless_error(sought)
     try:
         return _along(results, _position(sought, line, 0, wildcards=False))

@@ -18,7 +18,7 @@ from ..grids import (
     numbers_in,
     require_alike,
 )
-from ..values import DIVIDED_BY_0, Failed, require, total
+from ..values import DIVIDED_BY_0, Failed, Residue, require, total
 from .criteria import equal_numbers, mean_of, sum_of
 from .declaring import allow
 
@@ -51,8 +51,7 @@ _SUMMARIES: dict[tuple[str, ...], Callable[[Numbers], float]] = {
 
 def _summarised(summary: Callable[[Numbers], float], *grids: Grid) -> float:
     result = summary(numbers_in(*grids))
-    require(result or not any(grid.has(SPECK) for grid in grids))
-    return result
+    return Residue() if result == 0 and any(grid.has(SPECK) for grid in grids) else result
 
 
 for _names, _summary in _SUMMARIES.items():
@@ -94,9 +93,11 @@ def kth_largest(grid: Grid, k: float) -> float:
 @allow("PERCENTILE", "PERCENTILE.INC", lifts=False)
 def percentile(grid: Grid, share: float) -> float:
     require(0 <= share <= 1)
-    values = numbers_in(grid)
-    require(len(values))
-    return float(np.quantile(values, share))
+    values = np.sort(numbers_in(grid)).tolist()
+    require(values)
+    below, fraction = divmod(share * (len(values) - 1), 1)
+    low, high = values[int(below)], values[int(below) + bool(fraction)]
+    return float(low + fraction * (high - low))
 
 
 @allow("QUARTILE", "QUARTILE.INC", lifts=False)

@@ -5,7 +5,18 @@ from decimal import ROUND_HALF_UP
 
 from ...sheet import Scalar
 from ..grids import Grid, pass_on_errors
-from ..values import BAD_VALUE, LONGEST_TEXT, Failed, Unknown, number, require, text
+from ..values import (
+    BAD_VALUE,
+    LONGEST_TEXT,
+    Failed,
+    Rough,
+    Unknown,
+    as_shown,
+    number,
+    require,
+    rough_text,
+    text,
+)
 from .arithmetic import rounded
 from .declaring import allow
 
@@ -17,8 +28,10 @@ def _countable(words: str) -> str:
 
 
 @allow("&", "CONCATENATE")
-def joined(*parts: str) -> str:
-    return "".join(parts)
+def joined(*given: Scalar) -> str:
+    pass_on_errors(given)
+    parts = [rough_text(part) for part in given]
+    return (Rough if Rough in map(type, parts) else str)("".join(parts))
 
 
 @allow("TEXTJOIN", lifts=False)
@@ -119,6 +132,9 @@ def to_number(value: Scalar) -> float:
 @allow("FIXED")
 def fixed(value: float, places: int = 2, no_commas: bool = False) -> str:
     figure = rounded(ROUND_HALF_UP, value, places)
+    # LibreOffice rounds a half down here if it is a speck short of one, as 1.005 is.
+    shown = as_shown(abs(value))
+    require(shown.scaleb(places) % 1 != 0.5 or abs(value) >= shown)
     # Programs differ on the sign of a negative number that rounds to 0.
     require(figure or value >= 0)
     return f"{figure:{'' if no_commas else ','}.{max(places, 0)}f}"
