@@ -103,7 +103,8 @@ def shortfall(n: str, alpha: str, needed: str) -> str:
 
 def sentence(forecast: str, lower: str, upper: str, basis: str, alpha: str) -> str:
     """A band in words fit for a slide, ending with its `basis`. Small figures keep decimals."""
-    places = f"(ABS({forecast})<100)+(ABS({forecast})<10)+(ABS({forecast})<1)*2"
+    size = f"MAX(ABS({forecast}),N({upper})/2)"
+    places = f"IF({size}<1,4,IF({size}<10,2,IF({size}<100,1,0)))"
     centre, low, high = (
         f"FIXED(ROUND({value},{places}),{places})" for value in (forecast, lower, upper)
     )

@@ -185,7 +185,8 @@ def _fan_points(sheet: Worksheet) -> None:
     banded = "ISNUMBER(INDEX(shown_upper,{0}))"
     columns = {
         "Row": f"IF({FAN_POINTS}-{{i}}<chosen_rows,{earlier},MAX(1,{{below}}))",
-        "As of": "N(INDEX(h_as_of,{0}))",
+        # An area needs two dates, so a lone forecast is drawn from the day before.
+        "As of": "N(INDEX(h_as_of,{0}))-IF(AND({i}=1,chosen_rows<2),1,0)",
         "Forecast": "IF(chosen_rows=0,0,INDEX(h_forecast,{0}))",
         "Lower": f"IF({banded},INDEX(shown_lower,{{0}}),{{2}})",
         "Band": f"IF({banded},INDEX(shown_upper,{{0}})-{{3}},0)",
