@@ -40,7 +40,7 @@ def worked_out(path, formulas, seed=0, arrays=()):
             sheet.write_formula(row, 0, f"{{={formula}}}" if row in arrays else formula, value="")
     calculator = Calculator(Package(path.read_bytes()), Given())
     results = (calculator.result(Place("F", "A", row + 1)) for row in range(len(formulas)))
-    return [result and result.values[0] for result in results]
+    return [result.values[0] if result and result.sure else None for result in results]
 
 
 @pytest.mark.parametrize("seed", [101, 102, 103])

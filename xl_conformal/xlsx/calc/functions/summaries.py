@@ -74,6 +74,8 @@ def count_filled(*grids: Grid) -> float:
 @allow("SUMPRODUCT", takes_arrays=True)
 def sum_of_products(*grids: Grid) -> float:
     require_alike(*grids)
+    # LibreOffice overlooks an error that pairs with text.
+    require(len(grids) == 1 or not any(grid.has(ERROR) for grid in grids))
     numbers_in(*grids)
     return sum_of(np.prod([np.nan_to_num(grid.numbers) for grid in grids], axis=0).ravel())
 
