@@ -13,7 +13,8 @@ from ..checks.errors import InputError
 from .addresses import column_number
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
-TWO_LETTER_COLUMNS = 702
+# A used range of more cells than this may be at most so many times the cells that are in use.
+SMALL_RANGE, MOST_SPARSE = 3_000_000, 100
 
 
 def read_file(path: Path) -> bytes:
@@ -57,9 +58,14 @@ def require_modest_sheet(xml: bytes) -> None:
     last_value = max(xml.rfind(b"</v>"), xml.rfind(b"</is>"))
     last_row = re.search(rb'\br="(\d+)"', xml[xml.rfind(b"<row ", 0, last_value) :][:300])
     rows = int(last_row[1]) if last_row else 0
+    allowed = min(limits.SHEET_CELLS, max(SMALL_RANGE, MOST_SPARSE * xml.count(b"</c>")))
     # Looking only for columns far enough to the right to matter keeps this quick.
-    letters = b"{3}" if rows * TWO_LETTER_COLUMNS <= limits.SHEET_CELLS else b"{2,3}"
-    far = set(re.findall(rb' r="([A-Z]' + letters + rb")\d[^>/]*>", xml))
+    fewest = 3 if rows * column_number("ZZ") <= allowed else 2 if rows * 26 <= allowed else 1
+    far = set(re.findall(rb' r="([A-Z]{%d,3})\d[^>/]*>' % fewest, xml))
     width = max((column_number(column.decode()) for column in far), default=0)
+    require_modest_range(rows * width, allowed)
+
+
+def require_modest_range(cells: int, allowed: int = limits.SHEET_CELLS) -> None:
     remedy = "Delete stray cells far below or beside the data."
-    limits.require(rows * width, limits.SHEET_CELLS, "cells in a sheet's used range", remedy)
+    limits.require(cells, allowed, "cells in a sheet's used range", remedy)
