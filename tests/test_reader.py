@@ -2,13 +2,21 @@
 
 import datetime as dt
 import io
+import random
+import struct
+import subprocess
+import sys
+from pathlib import Path
 
+import libreoffice
 import openpyxl
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
-from books import parts, repack
+from books import history, parts, repack
 
-from xl_conformal import InputError, pacing_bands, read_history
+from xl_conformal import InputError, pacing_bands, read_history, refresh
 from xl_conformal.checks import limits
 
 HEADER = ["series", "edition", "as_of", "outcome_date", "forecast", "actual"]
@@ -91,6 +99,13 @@ VARIANTS = {
     "not at A1": "".join(f",,{line},\n" for line in ["", *text().splitlines()]),
     "a separator line": "sep=;\n" + text(separator=";"),
     "spaces after commas": text(separator=", "),
+    "a units row": text().replace("\n", "\n,,date,date,(visitors),(visitors)\n", 1),
+    "totals and notes": text() + "Total,,,,14534.75,12300\n\nSource: the box office, in May\n",
+    "a subtotal": text().replace("\nCafé Expo,2025", "\nExpo total,,,,1,2\nCafé Expo,2025"),
+    "a long note": text() + "Counts are of visitors, not of tickets" + ", or" * 6 + "\n",
+    "merged names": text().replace("Café Expo", "").replace("\n", "\nCafé Expo", 1),
+    "an index": "".join(f"{i or ''},{line}\n" for i, line in enumerate(text().splitlines())),
+    "an accent as its own character": text().replace("é", "e\u0301", 1),
     "NA for blank": text().replace(",\n", ",NA\n"),
 }
 
@@ -289,8 +304,158 @@ def test_limits(read, tmp_path, monkeypatch):
     )
     with pytest.raises(InputError, match="stray cells"):
         read_history(repack(path, contents))
+    near = {name: data.replace(b"XFD1048576", b"S1048576") for name, data in contents.items()}
+    with pytest.raises(InputError, match="stray cells"):
+        read_history(repack(path, near))
     with pytest.raises(InputError, match="rows; the limit is 2,000,000"):
         read(text() + ",\n" * 2_001_000)
     monkeypatch.setattr(limits, "FILE_BYTES", 100_000)
     with pytest.raises(InputError, match="bytes unpacked"):
         read_history(repack(path, {"xl/workbook.xml": bytes(200_000)}))
+
+
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_other_kinds_of_workbook(ending, tmp_path):
+    (tmp_path / "book.xlsx").write_bytes(workbook([HEADER, *ROWS], offset=1))
+    libreoffice.convert(tmp_path / "book.xlsx", tmp_path, ending)
+    assert_clean(read_history(tmp_path / f"book.{ending}"))
+
+
+def test_a_binary_workbook(tmp_path):
+    """LibreOffice cannot write xlsb, so its records are spelled out, as in [MS-XLSB]."""
+
+    def record(kind, data=b""):
+        return (
+            bytes([kind] if kind < 128 else [kind & 127 | 128, kind >> 7])
+            + bytes([len(data)])
+            + data
+        )
+
+    def wide(words):
+        return struct.pack("<I", len(words)) + words.encode("utf-16-le")
+
+    sheet = record(0x81) + record(0x94, struct.pack("<4I", 0, 3, 0, 5)) + record(0x91)
+    for r, row in enumerate([HEADER, *ROWS]):
+        sheet += record(0, struct.pack("<I", r) + bytes(21))
+        for c, value in enumerate(row):
+            place = struct.pack("<II", c, 0)
+            if isinstance(value, float):
+                sheet += record(5, place + struct.pack("<d", value))
+            elif value:
+                sheet += record(6, place + wide(str(value)))
+    listed = record(0x9C, struct.pack("<II", 0, 1) + wide("rId1") + wide("Data"))
+    link = '<Relationships><Relationship Id="rId1" Type="{}" Target="{}"/></Relationships>'
+    kinds = "http://schemas.openxmlformats.org/officeDocument/2006/relationships/"
+    contents = {
+        "_rels/.rels": link.format(kinds + "officeDocument", "xl/workbook.bin"),
+        "xl/workbook.bin": record(0x83)
+        + listed
+        + record(0x90)
+        + record(0x9D, bytes(26))
+        + record(0x84),
+        "xl/_rels/workbook.bin.rels": link.format(kinds + "worksheet", "worksheets/sheet1.bin"),
+        "xl/worksheets/sheet1.bin": sheet + record(0x92) + record(0x82),
+    }
+    assert_clean(read_history(repack(tmp_path / "book.xlsb", contents)))
+
+
+def test_a_wide_sheet_may_have_units_and_remarks(read):
+    frame = read("Days out,2024,2025,Remarks\n,people,people,\n7,5,6,late mailing\n")
+    assert frame.to_date.tolist() == [5, 6] and '"Remarks"' in frame.attrs["notes"][0]
+
+
+def test_other_kinds_of_frame():
+    data = dict(zip(HEADER, map(list, zip(*ROWS, strict=True)), strict=True))
+    arrow = pa.table(data)
+    for frame in (arrow, arrow.to_pandas(types_mapper=pd.ArrowDtype), pl.DataFrame(data)):
+        assert_clean(read_history(frame))
+        assert pacing_bands(frame).n.tolist() == [0, 1, 2]
+
+
+def test_valid_utf8_is_always_read_as_utf8(read):
+    chance = random.Random(8)
+    letters = [chr(c) for c in (*range(0xA1, 0x180), 0x2122, 0x20AC, 0x416, 0x5C55, 0x1F600)]
+    names = ["Expo™", "Ã©", *("".join(chance.choices(letters, k=2)) for _ in range(25))]
+    for name in names:
+        assert read(text().replace("Café Expo", name, 1)).series[0] == name
+    late = text().replace("é", "e") + "\n" * 300_000 + text().splitlines()[1].replace("é", "™")
+    assert read(late).series.iloc[-1] == "Caf™ Expo"
+
+
+def test_last_years_figure_is_not_the_actual(read):
+    assert_clean(read(text([*HEADER[:5], "Final", "Actual (prior year)"])))
+    with pytest.raises(InputError, match="No column for actual"):
+        read(text([*HEADER[:5], "Actual (prior year)"]))
+
+
+def test_dates_that_excel_converted_by_half_are_refused(read):
+    rows = [["as_of", *HEADER[3:]], [dt.date(2024, 4, 9), "2024-12-01", 1, 2]]
+    with pytest.raises(InputError, match=r"row 3.*swapped their day and month"):
+        read(workbook([*rows, ["18/09/2024", "2024-12-01", 1, 2]]))
+
+
+def test_false_in_another_language_marks_nothing():
+    marks = ["FALSCH", "FAUX", "WAHR"]
+    rows = [[*HEADER, "exclude"], *([*row, m] for row, m in zip(ROWS, marks, strict=True))]
+    assert read_history(rows).exclude.tolist() == ["", "", "WAHR"]
+
+
+def test_a_target_is_kept_and_what_is_not_used_is_named():
+    frame = read_history([[*HEADER, "Budget", "Owner"], *([*row, 1500, "Al"] for row in ROWS)])
+    assert frame.target.tolist() == [1500] * 3
+    assert frame.attrs["notes"][0].endswith('target from "Budget". Not used: "Owner".')
+    assert_clean(read_history([[*HEADER, "Plan"], *([*row, "Gold"] for row in ROWS)]))
+    wide = read_history([["Days out", 2024, 2025], [7, 5, 6], ["Goal", None, 9]])
+    assert wide.target.fillna(0).tolist() == [0, 9]
+
+
+def test_a_series_called_total_is_not_a_totals_row(read):
+    assert read(text().replace("Café Expo", "Total")).series.tolist() == ["Total"] * 3
+
+
+def test_a_running_count_under_any_heading_joins_the_editions_of_its_dates(cli, tmp_path):
+    header = ["code", "event_date", "days_to_event", "yes_cumsum", "today_cumsum"]
+    rows = [["X24", "2024-03-01", days, 50 - days, None] for days in (9, 8, 7)]
+    rows[-1][-1] = 1
+    pd.DataFrame(rows[:2], columns=header).to_csv(tmp_path / "old.csv", index=False)
+    cli("new", "book.xlsx", "--from", "old.csv", "--column", "edition=code")
+    refresh(tmp_path / "book.xlsx", [header, *rows])
+    kept = history(tmp_path / "book.xlsx")
+    assert kept[["Edition", "To date"]].values.tolist() == [["X24", n] for n in (41, 42, 43)]
+
+
+def test_the_split_template_takes_any_name_and_no_totals_row(cli, tmp_path):
+    (tmp_path / "in.csv").write_text("edition,forecast,actual\na\x01,10,11\nb,20,21\nTotal,30,32\n")
+    run = cli("new", "book.xlsx", "--template", "split", "--from", "in.csv")
+    assert "2 closed editions" in run.out and "row 4 (totals)" in run.err
+
+
+def test_a_full_disk_is_a_refusal(tmp_path):
+    (tmp_path / "in.csv").write_text(text(), "utf-8")
+    program = (
+        "import sys, xl_conformal.cli as cli\n"
+        "def full(text): raise OSError(28, 'No space left on device')\n"
+        "sys.stdout.write = full\n"
+        "sys.exit(cli.main(['bands', 'in.csv']))"
+    )
+    run = subprocess.run([sys.executable, "-c", program], cwd=tmp_path, capture_output=True)
+    assert run.returncode == 2 and b"cannot be written (No space left" in run.stderr
+
+
+@pytest.mark.parametrize(
+    "path", sorted((Path(__file__).parent / "inputs").iterdir()), ids=lambda p: p.name
+)
+def test_a_damaged_table_is_read_or_refused_but_never_crashes(path):
+    chance = random.Random(path.name)
+    lines = [line.split(",")[:9] for line in path.read_text().splitlines()]
+    junk = ["", "Total", "Actual", "x", "7", "-1", "2024", "2024-01", "2024-01-31", "#N/A", "FY24"]
+    refusals = []
+    for _ in range(25):
+        rows = [list(row) for row in lines[: chance.choice([1, 2, 8])] + lines[-3:]]
+        for row in chance.choices(rows, k=chance.randrange(4)):
+            row[chance.randrange(len(row))] = chance.choice(junk)
+        try:
+            pacing_bands(rows, method="split")
+        except InputError as error:
+            refusals.append(str(error))
+    assert refusals and all(len(refusal) > 30 for refusal in refusals)

@@ -149,7 +149,7 @@ def test_arguments_are_named_as_in_python():
             for name in inspect.signature(function.twin).parameters
         ]
         assert [argument.name for argument in function.arguments] == [
-            n for n in twins if n not in ("model", "columns")
+            n for n in twins if n not in ("model", "columns", "editions", "year_end")
         ]
 
 

@@ -51,7 +51,8 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="NAME=HEADER",
-        help='say which header is which, as in "actual=Final count"; repeatable',
+        help='say which header is which, as in "actual=Final count" or "series=SKU+Region"; '
+        "repeatable",
     )
     add("--dates", choices=["dmy", "mdy"], help="the order in dates such as 03/04/2026")
     add(
@@ -61,6 +62,19 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         help='the decimal mark, "." or ",", in numbers such as 1.234',
     )
     add("--sheet", metavar="NAME", help="the sheet that holds the history")
+    add(
+        "--editions",
+        type=Path,
+        metavar="FILE",
+        help="a table of each edition's series, outcome_date and target",
+    )
+    add(
+        "--year-end",
+        type=int,
+        choices=range(1, 13),
+        metavar="MONTH",
+        help="the month in which a fiscal year ends, from 1 to 12",
+    )
 
 
 def parser() -> argparse.ArgumentParser:
@@ -77,7 +91,7 @@ def parser() -> argparse.ArgumentParser:
     new = subcommand("new", "make a workbook, from your history or a synthetic sample")
     new.add_argument("out", type=Path, metavar="OUT.xlsx")
     new.add_argument(
-        "--from", dest="source", type=Path, metavar="FILE", help="a history in CSV, TSV or xlsx"
+        "--from", dest="source", type=Path, metavar="FILE", help="a history, as text or a workbook"
     )
     new.add_argument(
         "--template",
@@ -121,7 +135,7 @@ def parser() -> argparse.ArgumentParser:
     bands = subcommand(
         "bands", "give every row of a history the band that it could have had on the day"
     )
-    bands.add_argument("source", type=Path, metavar="FILE", help="a history in CSV, TSV or xlsx")
+    bands.add_argument("source", type=Path, metavar="FILE", help="a history, as text or a workbook")
     bands.add_argument(
         "-o",
         "--out",

@@ -1,6 +1,7 @@
 """What each command does and prints. Each loads only the libraries that it needs."""
 
 import math
+import os
 import sys
 import textwrap
 from argparse import Namespace
@@ -28,7 +29,9 @@ UNUSED_OPTIONS = {
 def _hints(args: Namespace) -> "Hints":
     from .history.table import Hints
 
-    return Hints(dict(args.column), args.dates, args.decimal, args.sheet)
+    return Hints(
+        dict(args.column), args.dates, args.decimal, args.sheet, args.editions, args.year_end
+    )
 
 
 def _alpha(args: Namespace) -> float:
@@ -40,12 +43,24 @@ def _tell(notes: list[str]) -> None:
         print(f"Note: {note}", file=sys.stderr)
 
 
-def _require_free(
-    out: Path, force: bool, suffixes: tuple[str, ...], source: Path | None = None
-) -> None:
+def _print_all(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        # Python would try to write the rest again as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise InputError(
+            f"The output cannot be written ({error.strerror}). Make room, or choose another place."
+        ) from None
+
+
+def _require_free(out: Path, force: bool, suffixes: tuple[str, ...], *sources: Path | None) -> None:
     if out.suffix.lower() not in suffixes:
         raise InputError(f"{out}: the name must end in {' or '.join(suffixes)}.")
-    if out.exists() and source and source.exists() and out.samefile(source):
+    if out.exists() and any(s and s.exists() and out.samefile(s) for s in sources):
         raise InputError(f"{out} is the history being read. Choose another name.")
     if out.exists() and not force:
         raise InputError(
@@ -62,7 +77,9 @@ def _save(out: Path, made: "Made") -> None:
 
 
 def new(args: Namespace) -> int:
-    _require_free(args.out, args.force, (".xlsx",), args.source)
+    _require_free(args.out, args.force, (".xlsx",), args.source, args.editions)
+    if args.editions and not args.source:
+        raise InputError("--editions describes a history, so it needs --from FILE.")
     from .templates import create
     from .templates.pacing.settings import Settings
 
@@ -92,8 +109,9 @@ def new(args: Namespace) -> int:
 
 def bands(args: Namespace) -> int:
     if args.out:
-        _require_free(args.out, args.force, (".csv", ".xlsx"), args.source)
-    from .history import files, live, output
+        _require_free(args.out, args.force, (".csv", ".xlsx"), args.source, args.editions)
+    from . import reading
+    from .history import live, output
     from .history.rules import Rules
 
     rules = Rules.checked(
@@ -106,13 +124,12 @@ def bands(args: Namespace) -> int:
         args.whole_path,
         args.side,
     )
-    entries = files.read(args.source, _hints(args))
+    entries = reading.read(args.source, _hints(args))
     with naming(args.source):
         table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
     if args.out is None:
-        sys.stdout.write(output.as_csv(table))
-        sys.stdout.flush()
+        _print_all(output.as_csv(table))
         return 0
     if args.out.suffix.lower() == ".xlsx":
         from .templates import create
@@ -147,17 +164,21 @@ def _described(outcome: "Outcome", check: bool) -> tuple[str, list[str]]:
 
 
 def refresh(args: Namespace) -> int:
-    from .history import files
+    from . import reading
     from .refresh import batch
+    from .templates.pacing.rows import unstored
 
     if args.replace and not args.append:
         raise InputError("--replace applies restated figures, so it needs --append FILE.")
+    if args.editions and not args.append:
+        raise InputError("--editions describes the rows appended, so it needs --append FILE.")
     paths = batch.workbooks_in(args.books)
     alone = len(paths) == 1 and args.books == paths
-    arriving = args.append and files.read(args.append, _hints(args), partial=True)
+    arriving = args.append and reading.read(args.append, _hints(args), partial=True)
     if arriving:
-        _tell(arriving.notes)
-        paths = [path for path in paths if path.resolve() != args.append.resolve()]
+        _tell(arriving.notes + unstored(arriving))
+        sources = {source.resolve() for source in (args.append, args.editions) if source}
+        paths = [path for path in paths if path.resolve() not in sources]
         if not paths:
             raise InputError(f"{args.append} is the only workbook named. Name the one to refresh.")
     outcomes, unplaced = batch.refresh_all(paths, arriving, alone, args.check, args.replace)

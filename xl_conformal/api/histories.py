@@ -2,61 +2,71 @@
 
 import os
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..checks import inputs
-from ..checks.errors import InputError, naming
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ..history.checked import History
+    from ..history.entries import Entries
 
 
 def read_history(
-    path: "str | os.PathLike[str]",
+    path: object,
     columns: Mapping[str, str] | None = None,
     dates: str | None = None,
     decimal: str | None = None,
     sheet: str | None = None,
+    editions: object = None,
+    year_end: int | None = None,
 ) -> "pd.DataFrame":
-    """Read a CSV, TSV or workbook as the commands do, into a frame indexed by the file's rows.
+    """Read a file or frame of any layout as the commands do, into one row for each forecast.
 
     `columns` maps our names to the file's headings. `dates` ("dmy" or "mdy") and `decimal`
-    ("." or ",") settle what the file cannot. What was assumed is in `frame.attrs["notes"]`.
+    ("." or ",") settle what the file cannot. `editions` is a file or frame with each edition's
+    series, date and target. `year_end` is the month, from 1 to 12, in which a fiscal year ends.
+    What was understood is in `frame.attrs["notes"]`. docs/files.md describes the layouts.
     """
-    from ..history import files, table
+    from .. import reading
+    from ..history.table import Hints
 
-    hints = table.Hints(
+    hints = Hints(
         columns or {},
         dates and inputs.choice(dates, "dates", ("dmy", "mdy")),
         decimal and inputs.choice(decimal, "decimal", (".", ",")),
         sheet,
+        editions,
+        year_end,
     )
-    return files.read(Path(path), hints).frame()
+    return reading.read(path, hints).frame()
 
 
 def _history(
-    source: Any, columns: Mapping[str, str] | None, since: float | None
-) -> "tuple[History, pd.Index]":
-    """The checked history, and the labels of all the rows given, blank ones too."""
-    from ..history import entries, live, table
+    source: object,
+    columns: Mapping[str, str] | None,
+    editions: object,
+    year_end: int | None,
+    since: float | None,
+) -> "History":
+    from .. import reading
+    from ..history import live
+    from ..history.table import Hints
 
-    hints = table.Hints(columns or {})
-    if isinstance(source, str | os.PathLike):
-        from ..history import files
+    found = reading.read(source, Hints(columns or {}, editions=editions, year_end=year_end))
+    with reading.about(source):
+        return live.prepared(found, since)
 
-        read = files.read(Path(source), hints)
-        with naming(source):
-            return live.prepared(read, since), read.rows.index
-    found = table.from_memory(source, hints)
-    if list(found.cells) == ["days_out"]:
-        raise InputError(
-            "This looks like a wide sheet. For one row to each forecast, run: xl-conformal bands "
-            "FILE"
-        )
-    return live.prepared(entries.parse(found, hints), since), found.cells.index
+
+def _beside_rows(result: "pd.DataFrame", found: "Entries", is_file: bool) -> "pd.DataFrame":
+    """One answer for each row given or, where a row is not one forecast, each forecast's name."""
+    if found.source_rows is None:
+        return found.frame()[["series", "edition", "as_of"]].join(result)
+    if not is_file and len(result) < len(found.source_rows):
+        result = result.reindex(found.source_rows)
+        result.loc[result["status"].isna(), "status"] = ""
+    return result if found.origin.index is None else result.set_axis(found.origin.index)
 
 
 def pacing_bands(
@@ -70,15 +80,18 @@ def pacing_bands(
     whole_path: bool = False,
     columns: Mapping[str, str] | None = None,
     side: str = "both",
+    editions: object = None,
+    year_end: int | None = None,
 ) -> "pd.DataFrame":
     """A band for every row of a history, from only what was known on that row's day.
 
     `method` is "auto" unless a `score` or `whole_path` is given, which means "split". `side` is
-    as in `forecast_band`.
+    as in `forecast_band`, and `columns`, `editions` and `year_end` are as in `read_history`.
 
     Returns, in the input's row order: lower, upper, n (closed editions), coverage, alpha_t (the
     working level), forecast, status, closing_dates (of those editions), and the record of such
-    bands: record_closed, record_held and record_dates. docs/methods.md describes them.
+    bands: record_closed, record_held and record_dates. docs/methods.md describes them. For a
+    grid or a list of registrations, series, edition and as_of come first.
 
     >>> rows = [["edition", "as_of", "outcome_date", "forecast", "actual"],
     ...         [2024, "2024-02-01", "2024-03-02", 100, 110],
@@ -90,13 +103,9 @@ def pacing_bands(
     from ..history.rules import Rules
 
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path, side)
-    history, rows = _history(frame, columns, rules.since)
-    result = live.bands_frame(history, rules)
-    if len(result) < len(rows):
-        result = result.reindex(rows)
-        result.loc[result["status"].isna(), "status"] = ""
-    labels = history.entries.origin.index
-    result = result if labels is None else result.set_axis(labels)
+    history = _history(frame, columns, editions, year_end, rules.since)
+    is_file = isinstance(frame, str | os.PathLike)
+    result = _beside_rows(live.bands_frame(history, rules), history.entries, is_file)
     result.attrs["notes"] = history.entries.notes
     return result
 
@@ -113,6 +122,8 @@ def coverage_report(
     since: Any = None,
     whole_path: bool = False,
     columns: Mapping[str, str] | None = None,
+    editions: object = None,
+    year_end: int | None = None,
 ) -> "pd.DataFrame":
     """How the published bands, ours and the textbook's fared on the closed rows of a history.
 
@@ -125,10 +136,12 @@ def coverage_report(
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
     by = None if by is None else inputs.choice(by, "by", report.CUTS)
     quoted = None if plus_minus is None else inputs.share(plus_minus, "plus_minus")
-    history, _ = _history(frame, columns, rules.since)
+    history = _history(frame, columns, editions, year_end, rules.since)
     rivals = {
         "published": report.published_band(history, quoted),
         rules.method: live.replayed(history, rules).band,
         "textbook": report.textbook_band(history, rules),
     }
-    return report.report(history, rivals, rules.alpha, by)
+    result = report.report(history, rivals, rules.alpha, by)
+    result.attrs["notes"] = history.entries.notes
+    return result

@@ -1,5 +1,6 @@
 """A history whose rows agree with one another, as plain arrays."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -42,9 +43,15 @@ class History:
     def _column(self, name: str) -> Floats:
         return self.entries.rows[name].to_numpy(float)
 
+    @cached_property
+    def target(self) -> Floats:
+        """On every row of an edition. It may be revised, so the latest row with one gives it."""
+        given = self._column("target")
+        return np.append(given, np.nan)[self._latest(~np.isnan(given))]
+
     def eligible(self, since: float | None) -> Flags:
         """Rows of closed editions that the user has not set aside."""
-        closed = ~np.isnan(self.actual) & (self.closes >= (since or 0))
+        closed = ~np.isnan(self.actual) & (self.closes >= (since or -np.inf))
         return closed & (self.excluded_at < 0) & ~self.superseded
 
     def name(self, row: Any) -> str:
@@ -116,7 +123,10 @@ class History:
 
     def last_filled(self, column: str) -> Ints:
         """For each row, its edition's latest row with something in `column`, or -1."""
-        filled = np.flatnonzero(self.entries.rows[column] != "")
+        return self._latest(np.asarray(self.entries.rows[column] != ""))
+
+    def _latest(self, chosen: Flags) -> Ints:
+        filled = np.flatnonzero(chosen)
         filled = filled[np.argsort(self.as_of[filled])]
         latest = np.full(self.editions, -1)
         latest[self.edition[filled]] = filled

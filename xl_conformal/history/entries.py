@@ -1,31 +1,24 @@
 """Typed rows from a table's cells: every column present, nothing yet checked across rows."""
 
 import datetime as dt
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..checks.errors import InputError
 from ..checks.inputs import is_blank, is_error_text, label_key, not_a_number
 from ..core.ranks import Ints
 from . import columns, spellings
 from .table import Hints, Origin, Table
 
 TEXT = (*columns.LABELS, *columns.MARKS)
-ALWAYS = ("series", "edition", "as_of", "outcome_date", "forecast", "actual")
-FIELDS = (
-    *ALWAYS,
-    "published_lower",
-    "published_upper",
-    "days_out",
-    "to_date",
-    "group",
-    *columns.MARKS,
-)
-EDITION_FACTS = {"actual", "outcome_date", "event_date", "group", *columns.MARKS}
-DENIALS = ("0", "0.0", "0.00", "no", "n", "false")
+# An event's date only helps to work out the others, and is not kept.
+FIELDS = tuple(column.name for column in columns.COLUMNS if column.name != "event_date")
+# Excel writes FALSE in its own language.
+FALSE_ABROAD = "falsch faux falso onwaar falskt falsk usann epätosi fałsz nepravda hamis ложь"
+DENIALS = ("0", "0.0", "0.00", "no", "n", "false", "nein", "non", *FALSE_ABROAD.split())
 REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
 UNMARKED = ("", *DENIALS, "na", "n/a", "nan", "none", "null", "-")
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -46,6 +39,15 @@ class Entries:
     denied: dict[str, set[Any]] = field(default_factory=dict)
     # And, where no column gives the series, what is in each column that we did not use.
     unused_labels: dict[str, list[str]] = field(default_factory=dict)
+    # The headings that we took to name the series, where none of them says that it does.
+    inferred_series: str = ""
+    named_by_date: bool = False
+    # Counted from a list of registrations, whose later cancellations change past counts.
+    recounted: bool = False
+    # The actuals may go back further than the forecasts.
+    spare_actuals: bool = False
+    # Every row under the header, unless the layout has other than one row to a forecast.
+    source_rows: pd.Index | None = None
 
     @property
     def names_series(self) -> bool:
@@ -64,7 +66,7 @@ class Entries:
         for name in ("as_of", "outcome_date"):
             frame[name] = spellings.as_datetimes(frame[name])
         used = (frame.notna() & (frame != "")).any()
-        frame = frame[[name for name in FIELDS if name in ALWAYS or used[name]]]
+        frame = frame[[name for name in FIELDS if name in columns.ALWAYS_SHOWN or used[name]]]
         frame.attrs["notes"] = self.notes
         return frame
 
@@ -85,21 +87,21 @@ def joined(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([old, new]) if len(old) and len(new) else old if len(old) else new
 
 
-def _text(value: Any) -> str:
+def as_text(value: Any) -> str:
     if is_blank(value):
         return ""
     if isinstance(value, dt.date):
         return str(value).removesuffix(" 00:00:00")
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    text = " ".join(str(value).split())
+    text = unicodedata.normalize("NFC", " ".join(str(value).split()))
     # Our CSV output guards a name that looks like a formula with an apostrophe.
     return text[1:] if text[:1] == "'" and text[1:2] in FORMULA_STARTS else text
 
 
 def labels(table: Table, name: str) -> pd.Categorical:
     codes, distinct = spellings.distinct_values(table.cells[name])
-    texts = [_text(value) for value in distinct]
+    texts = [as_text(value) for value in distinct]
     for code, text in enumerate(texts):
         if text[:1] == "#" and is_error_text(text):
             table.origin.fail(table.cells.index[codes == code][0], name, not_a_number(text))
@@ -114,67 +116,56 @@ def categories(codes: Any, texts: list[str]) -> pd.Categorical:
     return pd.Categorical.from_codes(merged[codes], pd.Index(names, dtype=object))
 
 
-def _require_columns(table: Table, partial: bool) -> None:
-    has = set(table.cells.columns)
-    dated = bool(has & {"outcome_date", "event_date"})
-    needs = [("edition", "edition" in has or dated)]
-    only_facts = has & EDITION_FACTS and not has & {"forecast", "to_date", "days_out"}
-    if not (partial and only_facts):
-        needs += [
-            ("forecast", bool(has & {"forecast", "to_date"})),
-            ("as_of", "as_of" in has or (dated and "days_out" in has)),
-            ("outcome_date", dated or partial),
-            ("actual", "actual" in has or "forecast" not in has or partial),
-        ]
-    if missing := [name for name, met in needs if not met]:
-        raise InputError(
-            f"No column for {', '.join(missing)}. The headers found are: {table.found}. "
-            f'Rename the header, or map it: --column "{missing[0]}=YOUR HEADER" '
-            f'(in Python, columns={{"{missing[0]}": "YOUR HEADER"}}).'
-        )
+def parse(table: Table, hints: Hints) -> Entries:
+    """For a table whose columns are already ours."""
+    entries = typed(table, hints)
+    complete(entries, partial=False)
+    return entries
 
 
-def parse(table: Table, hints: Hints, partial: bool = False) -> Entries:
-    """`partial` is for rows that will join a history, which may bring actuals and nothing else."""
-    _require_columns(table, partial)
+def typed(table: Table, hints: Hints) -> Entries:
+    """Only the columns that the table has, and without its blank rows."""
     cells, fail = table.cells, table.origin.fail
     numbers, dates = (
         cells[[c for c in kind if c in cells]] for kind in (columns.NUMBERS, columns.DATES)
     )
-    typed: dict[str, Any] = {
+    values: dict[str, Any] = {
         **spellings.NUMBERS.parse(numbers, fail, hints.decimal, table.usual_decimal),
         **spellings.DATES.parse(dates, fail, hints.dates),
         **{name: labels(table, name) for name in TEXT if name in cells},
     }
     filled = np.zeros(len(cells), bool)
-    for name, values in typed.items():
-        filled |= values != "" if name in TEXT else ~np.isnan(values)
-    rows = pd.DataFrame(typed, cells.index, copy=False)
-    entries = Entries(
-        rows if filled.all() else rows[filled].copy(), table.origin, list(table.notes)
-    )
-    _complete(entries, partial)
-    if partial:
-        entries.denied = {name: _denying(cells[name]) for name in columns.MARKS if name in cells}
-        entries.unused_labels = {} if "series" in cells else _unused_labels(table)
-    return entries
+    for name, column in values.items():
+        filled |= column != "" if name in TEXT else ~np.isnan(column)
+    rows = pd.DataFrame(values, cells.index, copy=False)
+    return Entries(rows if filled.all() else rows[filled].copy(), table.origin, table.notes)
+
+
+def prepare_to_join(entries: Entries, table: Table) -> None:
+    """Note what else a history that takes these rows needs to know."""
+    cells = table.cells
+    entries.denied = {name: _denying(cells[name]) for name in columns.MARKS if name in cells}
+    entries.unused_labels = {} if entries.names_series else _unused_labels(table)
 
 
 def _denying(marks: pd.Series) -> set[Any]:
-    return {label for label, mark in marks.items() if _text(mark).lower() in DENIALS}
+    return {label for label, mark in marks.items() if as_text(mark).lower() in DENIALS}
 
 
 def _unused_labels(table: Table) -> dict[str, list[str]]:
     found = {
-        heading: list(filter(None, map(_text, spellings.distinct_values(cells)[1])))
+        heading: list(filter(None, map(as_text, spellings.distinct_values(cells)[1])))
         for heading, cells in table.unused.items()
         if columns.squeezed(heading) not in REMARKS
     }
     return {heading: texts for heading, texts in found.items() if texts}
 
 
-def _complete(entries: Entries, partial: bool) -> None:
-    """Fill in the columns that the table left to be understood."""
+def complete(entries: Entries, partial: bool) -> None:
+    """Fill in the columns that the table left to be understood.
+
+    `partial` is for rows that will join a history, which may bring actuals and nothing else.
+    """
     rows = entries.rows
     given = set(rows.columns)
     event = "event_date" if "event_date" in given else "outcome_date"
@@ -186,6 +177,7 @@ def _complete(entries: Entries, partial: bool) -> None:
         )
         codes, dates = pd.factorize(rows[event])
         rows["edition"] = categories(codes, [spellings.date_text(date) for date in dates])
+        entries.named_by_date = True
     for name in FIELDS:
         if name not in rows:
             blank = ONE_SERIES if name == "series" and not partial else ""

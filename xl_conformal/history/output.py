@@ -22,7 +22,8 @@ def bands_table(history: History, rules: Rules) -> pd.DataFrame:
         forecast=bands.pop("forecast"),
         actual=history.actual,
     )
-    return pd.concat([table, bands], axis=1)
+    targets = {} if np.isnan(history.target).all() else {"target": history.target}
+    return pd.concat([table, bands], axis=1).assign(**targets)
 
 
 def _field(value: Any) -> str:

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -20,6 +21,8 @@ from ..core.ranks import Floats
 EPOCH = pd.Timestamp("1899-12-30").as_unit("s")
 DAY = pd.Timedelta(days=1)
 SERIALS = (10_000, 110_000)
+# A period may be as early as 1700. Elsewhere a date before 1927 is a number in the wrong column.
+EARLIEST_PERIOD = -73_047
 BLANKS = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "–", "—", "tbd", "tbc"}
 
 # A reading gives what the text means under each convention in which it makes sense.
@@ -57,7 +60,7 @@ _NAMED_MONTH_DATES = [
 ]
 
 
-def _tidied(text: str) -> str:
+def tidied(text: str) -> str:
     return " ".join(text.split()).lower().removeprefix("'").replace("−", "-")
 
 
@@ -68,7 +71,7 @@ def read_number(value: Any) -> Reading:
         return {} if math.isinf(value) else {ANY: float(value)}
     if not isinstance(value, str):
         return {ANY: math.nan} if is_blank(value) else {}
-    text = re.sub(r" ?[$€£¥] ?", "", _tidied(value))
+    text = re.sub(r" ?[$€£¥] ?", "", tidied(value))
     if text in BLANKS:
         return {ANY: math.nan}
     text = f"-{text[1:-1]}" if text[0] + text[-1] == "()" else text
@@ -87,26 +90,29 @@ def _serial(moment: Any) -> float:
     moment = pd.Timestamp(moment)
     if moment.tz is not None and moment != moment.normalize():
         moment = moment.tz_convert("UTC")
-    return (moment.tz_localize(None) - EPOCH) / DAY
+    return (moment.tz_localize(None).as_unit("us") - EPOCH) / DAY
+
+
+def full_year(year: str) -> int:
+    return int(year) if len(year) > 2 else int(year) + (2000 if int(year) < 70 else 1900)
 
 
 def _calendar(year: str, month: str, day: str, clock: str | None) -> float | None:
-    full_year = int(year) if len(year) > 2 else int(year) + (2000 if int(year) < 70 else 1900)
     try:
-        date = dt.date(full_year, int(month), int(day))
+        date = dt.date(full_year(year), int(month), int(day))
         return _serial(f"{date} {clock.upper()}") if clock else date.toordinal() - EPOCH.toordinal()
     except ValueError:
         return None
 
 
-def read_date(value: Any) -> Reading:
+def read_date(value: Any, earliest: int = SERIALS[0]) -> Reading:
     if is_blank(value):
         return {ANY: math.nan}
     readings: dict[str, float | None] = {}
-    text = _WEEKDAY.sub("", _tidied(str(value))).strip(" ,")
+    text = _WEEKDAY.sub("", tidied(str(value))).strip(" ,")
     if isinstance(value, dt.date | np.datetime64):
         readings[ANY] = _serial(value)
-    elif _tidied(str(value)) in BLANKS:
+    elif tidied(str(value)) in BLANKS:
         return {ANY: math.nan}
     elif re.fullmatch(r"\d{8}(\.0)?", text):
         readings[ANY] = _calendar(text[:4], text[4:6], text[6:8], None)
@@ -123,7 +129,7 @@ def read_date(value: Any) -> Reading:
     elif match := next(filter(None, (form.fullmatch(text) for form in _NAMED_MONTH_DATES)), None):
         month = str(MONTHS.index(match["month"][:3]) + 1)
         readings[ANY] = _calendar(match["year"], month, match["day"], match["clock"])
-    return {k: v for k, v in readings.items() if v is not None and SERIALS[0] <= v <= SERIALS[1]}
+    return {k: v for k, v in readings.items() if v is not None and earliest <= v <= SERIALS[1]}
 
 
 def not_a_date(found: Any) -> str:
@@ -159,7 +165,10 @@ class Spelling:
                 done[str(name)] = ready
             else:
                 codes, distinct = distinct_values(column)
-                pending[str(name)] = codes, distinct, [self.read(value) for value in distinct]
+                readings = [self.read(value) for value in distinct]
+                pending[str(name)] = codes, distinct, readings
+                if (code := self._unconverted(distinct, readings)) is not None:
+                    fail(cells.index[codes == code][0], str(name), _half_converted(distinct[code]))
 
         def each() -> Iterable[tuple[str, int, Any, Reading]]:
             for name, (_, distinct, readings) in pending.items():
@@ -188,17 +197,51 @@ class Spelling:
             done[name] = np.array([*(reading[ANY] for reading in readings), np.nan])[codes]
         return done
 
+    def _unconverted(self, values: list[Any], readings: list[Reading]) -> int | None:
+        return None
+
     def _already_typed(self, column: Any) -> Floats | None:
-        if self.read is read_date:
-            if column.dtype.kind != "M" or getattr(column.dt, "tz", None) is not None:
-                return None
-            return ((column - EPOCH) / DAY).to_numpy(float, na_value=np.nan)
         if column.dtype.kind == "m" and column.name == "days_out":
             return (column / DAY).to_numpy(float, na_value=np.nan)
         if column.dtype.kind not in "fiu":
             return None
         values = column.to_numpy(float, na_value=np.nan)
         return None if np.isinf(values).any() else values
+
+
+class DateSpelling(Spelling):
+    def __init__(self, earliest: int) -> None:
+        super().__init__(
+            partial(read_date, earliest=earliest),
+            not_a_date,
+            {"dmy": "the day first", "mdy": "the month first"},
+            "Write dates like 2026-03-14, or say which: --dates dmy or --dates mdy",
+        )
+
+    def _unconverted(self, values: list[Any], readings: list[Reading]) -> int | None:
+        """An Excel that expects the other order swaps the dates that it can, and leaves the rest.
+
+        Returns one of the rest, if the column looks like that.
+        """
+        texts = [code for code, reading in enumerate(readings) if reading and ANY not in reading]
+        if not texts or any(len(set(readings[code].values())) > 1 for code in texts):
+            return None
+        pairs = zip(values, readings, strict=True)
+        real = as_datetimes([r[ANY] for value, r in pairs if r and not isinstance(value, str)])
+        return texts[0] if (real.day <= 12).all() and (real.day != real.month).any() else None
+
+    def _already_typed(self, column: Any) -> Floats | None:
+        if not isinstance(column.dtype, np.dtype) or column.dtype.kind != "M":
+            return None
+        return ((column - EPOCH) / DAY).to_numpy(float, na_value=np.nan)
+
+
+def _half_converted(text: str) -> str:
+    return (
+        f'"{text}" is text, while other cells are real dates, none later than the 12th. Excel has '
+        "probably swapped their day and month. Use the original file, or retype them all like "
+        "2026-03-14."
+    )
 
 
 def distinct_values(column: pd.Series) -> tuple[Any, list[Any]]:
@@ -213,16 +256,15 @@ NUMBERS = Spelling(
     {".": "a decimal point", ",": "a decimal comma"},
     "Remove the thousands separators, or say which: --decimal . or --decimal ,",
 )
-DATES = Spelling(
-    read_date,
-    not_a_date,
-    {"dmy": "the day first", "mdy": "the month first"},
-    "Write dates like 2026-03-14, or say which: --dates dmy or --dates mdy",
-)
+DATES = DateSpelling(SERIALS[0])
+PERIOD_DATES = DateSpelling(EARLIEST_PERIOD)
 
 
 def as_datetimes(serials: Any) -> pd.DatetimeIndex:
-    return pd.DatetimeIndex(EPOCH + pd.to_timedelta(np.round(np.asarray(serials) * 86_400), "s"))
+    seconds = np.round(np.asarray(serials, float) * 86_400)
+    blank = np.isnan(seconds)
+    moments = EPOCH.to_datetime64() + np.where(blank, 0, seconds).astype("timedelta64[s]")
+    return pd.DatetimeIndex(np.where(blank, np.datetime64("NaT", "s"), moments))
 
 
 def date_text(serial: float) -> str:

@@ -1,17 +1,19 @@
 """Apply arriving rows to one pacing workbook's input cells."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from ..checks.errors import InputError
-from ..checks.inputs import is_blank, label_key
+from ..checks.inputs import is_blank
 from ..history import entries, live
-from ..history.entries import ONE_SERIES, Entries
+from ..history.checked import History
+from ..history.entries import Entries
 from ..templates.pacing.rows import Rows
-from .merge import Merge, Replacement, agree, merge
+from .matching import matched
+from .merge import Merge, Replacement, agree, edition_codes, merge
+from .recount import recount
 
 
 @dataclass
@@ -26,7 +28,8 @@ class Append:
     notes: list[str] = field(default_factory=list)
 
     def __call__(self, rows: Rows) -> None:
-        merged = merge(rows.entries, _with_series(rows.entries, self.new), self.restate)
+        new = matched(rows.entries, self.new)
+        merged = (recount if new.recounted else merge)(rows.entries, new, self.restate)
         restates_forecasts = any(change.column == "forecast" for change in merged.replaced)
         if rows.picked_up and (restates_forecasts or merged.added["forecast"].notna().any()):
             raise InputError(
@@ -39,32 +42,13 @@ class Append:
         rows.add(merged.added, self.new.origin)
         if self.new.closes_on_last_count:
             _close_past_events(rows)
-        if rows.picked_up and merged.replaced:
+        if rows.picked_up and new.recounted:
+            _remake_recounted(rows, new)
+        elif rows.picked_up and merged.replaced:
             _remake_pickups(rows, merged)
         self.added = len(merged.added)
         self.actuals_filled = int(rows.entries.rows["actual"].loc[open_before].notna().sum())
         self.replaced, self.notes = list(map(str, merged.replaced)), merged.notes
-
-
-def _with_series(old: Entries, new: Entries) -> Entries:
-    """A file with no series column is for the workbook's one series, unless it hints otherwise."""
-    if new.names_series:
-        return new
-    if len(set(old.codes("series"))) > 1:
-        raise InputError(
-            "The new rows have no series column, and the workbook has several series. Add one, or "
-            'name it: --column "series=YOUR HEADER".'
-        )
-    name = old.rows["series"].iloc[0] if len(old.rows) else ONE_SERIES
-    for heading, labels in new.unused_labels.items() if name != ONE_SERIES else ():
-        others = [label for label in labels if label_key(label) != label_key(name)]
-        if others := [label for label in others if name.isdigit() or re.search(r"[^\W\d]", label)]:
-            raise InputError(
-                f'The new rows have no series column, and "{heading}" could be one: it holds '
-                f'"{others[0]}", where the workbook\'s series is "{name}". Name it with --column '
-                f'"series={heading}", or add a series column.'
-            )
-    return replace(new, rows=new.rows.assign(series=name))
 
 
 def _refuse_moving_checkpoints(rows: Rows, merged: Merge) -> None:
@@ -92,12 +76,25 @@ def _close_past_events(rows: Rows) -> None:
     rows.change({(row, "actual"): final for row, final in closing.items() if row in rows.on_sheet})
 
 
+def _picked_up_afresh(rows: Rows) -> History:
+    blank = replace(rows.entries, rows=rows.entries.rows.assign(forecast=np.nan))
+    return live.prepared(blank, rows.settings.since, True)
+
+
+def _remake_recounted(rows: Rows, new: Entries) -> None:
+    """Our forecasts for those series, so that they are as if the workbook were made today."""
+    frame, history = rows.entries.rows, _picked_up_afresh(rows)
+    old_codes, new_codes = edition_codes(rows.entries, new)
+    recounted = np.isin(history.series, history.series[np.isin(old_codes, new_codes)])
+    stale = recounted & frame["forecast"].notna().to_numpy()
+    stale &= ~np.isclose(frame["forecast"], history.forecast, rtol=1e-12, atol=0)
+    fresh = zip(frame.index[stale], history.forecast[stale].tolist(), strict=True)
+    rows.change({(row, "forecast"): forecast for row, forecast in fresh})
+
+
 def _remake_pickups(rows: Rows, merged: Merge) -> None:
     """Our forecasts that were made from a figure which has now been corrected."""
-    frame = rows.entries.rows
-    history = live.prepared(
-        replace(rows.entries, rows=frame.assign(forecast=np.nan)), rows.settings.since, True
-    )
+    frame, history = rows.entries.rows, _picked_up_afresh(rows)
     resting = np.zeros(len(frame), bool)
     for change in merged.replaced:
         at = frame.index.get_indexer(pd.Index([row["label"] for row in change.rows]))

@@ -194,11 +194,16 @@ class _Edition:
                 self._settle([twin] if twin else marked or self.kept[-1:], column, row)
 
 
-def merge(old: Entries, new: Entries, replace: bool) -> Merge:
-    """Without `replace`, raises if the new rows contradict the old."""
+def edition_codes(old: Entries, new: Entries) -> list[np.ndarray]:
+    """For the old rows and the new: numbers that are equal where the edition is the same."""
+    names = (rows[["series", "edition"]].astype(object) for rows in (old.rows, new.rows))
+    return np.split(Entries(joined(*names), old.origin).edition_codes(), [len(old.rows)])
+
+
+def merge(old: Entries, new: Entries, replace: bool, freely: tuple[str, ...] = ()) -> Merge:
+    """Without `replace`, raises if the new rows contradict the old, other than in `freely`."""
     arriving = new.rows.astype(dict.fromkeys(TEXT, object))
-    both = Entries(joined(old.rows.astype(dict.fromkeys(TEXT, object)), arriving), old.origin)
-    old_codes, new_codes = np.split(both.edition_codes(), [len(old.rows)])
+    old_codes, new_codes = edition_codes(old, new)
     touched = np.isin(old_codes, new_codes)
     kept = _by_edition(old.rows[touched], old_codes[touched])
     dates = (old.rows[name].to_numpy(float) for name in ("as_of", "outcome_date", "days_out"))
@@ -209,8 +214,9 @@ def merge(old: Entries, new: Entries, replace: bool) -> Merge:
         added += (
             _Edition(kept[code], new, merged, replace, grid).take(rows) if code in kept else rows
         )
-    if merged.replaced and not replace:
-        raise InputError(_conflicts(merged.replaced, old, new))
+    conflicts = [change for change in merged.replaced if change.column not in freely]
+    if conflicts and not replace:
+        raise InputError(_conflicts(conflicts, old, new))
     if added:
         frame = pd.DataFrame(added).set_index("label")
         in_order = arriving.index[arriving.index.isin(frame.index)]

@@ -8,10 +8,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from .. import saving
+from .. import reading, saving
 from ..checks.errors import InputError, naming
-from ..history import entries, files, table
 from ..history.entries import Entries
+from ..history.table import Hints
+from ..templates.pacing.rows import unstored
 from ..templates.upkeep import make_whole
 from ..xlsx.addresses import Place, column_number
 from ..xlsx.archive import read_file
@@ -38,6 +39,8 @@ class Refreshed:
     # Formulas that only Excel can work out: those whose results were removed, and the others.
     cleared: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    # How the appended rows were understood.
+    reading: list[str] = field(default_factory=list)
 
 
 def _in_order(places: Collection[Place]) -> list[Place]:
@@ -120,19 +123,20 @@ def refresh(
     check: bool = False,
     columns: Mapping[str, str] | None = None,
     replace: bool = False,
+    editions: object = None,
+    year_end: int | None = None,
 ) -> Refreshed:
     """Bring a workbook's formulas and saved results up to date, in place and atomically.
 
     `append` is a file or DataFrame of new forecasts and arrived actuals, and `replace` lets it
-    restate old figures. With `check`, nothing is written. A workbook that cannot be refreshed
-    raises InputError and is left as it was.
+    restate old figures. `editions` and `year_end` are as in `read_history`. With `check`, nothing
+    is written. A workbook that cannot be refreshed raises InputError and is left as it was.
     """
-    hints, new = table.Hints(columns or {}), None
-    if isinstance(append, str | os.PathLike):
-        new = files.read(Path(append), hints, partial=True)
-    elif append is not None:
-        new = entries.parse(table.from_memory(append, hints), hints, partial=True)
-    elif replace:
-        raise InputError("replace applies restated figures, so it needs append.")
+    if append is None and (replace or editions is not None):
+        raise InputError("replace and editions apply to the rows appended, so they need append.")
+    hints = Hints(columns or {}, editions=editions, year_end=year_end)
+    new = None if append is None else reading.read(append, hints, partial=True)
     with naming(path):
-        return refresh_one(Path(path), new, check, replace)
+        done = refresh_one(Path(path), new, check, replace)
+    done.reading = new.notes + unstored(new) if new else []
+    return done

@@ -34,9 +34,10 @@ class Function:
 
     @cached_property
     def parameters(self) -> list[inspect.Parameter]:
-        """The twin's parameter for each argument. A worksheet has no way to pass `columns`."""
+        """The twin's parameter for each argument. A worksheet has no options for reading."""
         twins = inspect.signature(self.twin).parameters.values()
-        return [twin for twin in twins if twin.name != "columns"][: len(self.arguments)]
+        reading = ("columns", "editions", "year_end")
+        return [twin for twin in twins if twin.name not in reading][: len(self.arguments)]
 
     @cached_property
     def signature(self) -> inspect.Signature:

@@ -91,6 +91,9 @@ def _arguments(function: Function, given: list[Any]) -> list[Any]:
 def column_cells(values: Any, name: str = "") -> list[Any]:
     """Values as cells can hold them: words for the infinities, and "" for NaN."""
     array = np.ravel(values)
+    if array.dtype.kind == "M":
+        # Text, since a spill has no date format and would show a serial number.
+        return [str(at).replace("T", " ").removesuffix(" 00:00:00") for at in array.astype("M8[s]")]
     cells = array.tolist()
     if array.dtype.kind == "f":
         words = {
@@ -113,7 +116,8 @@ def _spilled(function: Function, result: Any, given: list[Any]) -> Any:
         return _side_by_side(result._asdict())  # type: ignore[attr-defined]
     if hasattr(result, "columns"):
         # The header's own row, so that each answer sits beside its row of the history.
-        titles = result.index[0] - 2 if function.name == "PACING_BANDS" and len(result) else 0
+        beside = function.name == "PACING_BANDS" and len(result) and "as_of" not in result
+        titles = result.index[0] - 2 if beside else 0
         above = [[""] * len(result.columns)] * titles
         return [*above, list(result.columns), *_side_by_side(dict(result.items()))]
     cells = column_cells(result)

@@ -8,18 +8,19 @@ from pathlib import Path
 import pandas as pd
 from openpyxl import Workbook
 
-from .. import wording
+from .. import reading, wording
 from ..checks.errors import InputError, naming
-from ..history import entries, files, held_out, live, sample, spellings
+from ..history import live, sample, spellings
 from ..history.entries import Entries
-from ..history.table import Hints, from_rows
+from ..history.table import Hints
+from ..reading import held_out
 from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import column_cells
 from ..xlsx.package import Package
 from . import lambdas, self_check, split, style, tables
 from .landmarks import named_value
 from .pacing import build
-from .pacing.rows import require_size
+from .pacing.rows import require_size, unstored
 from .pacing.settings import Settings
 from .upkeep import make_whole
 
@@ -79,9 +80,9 @@ def _with_quoted_band(chosen: Settings) -> Settings:
 
 def pacing_workbook(request: Request) -> Made:
     if request.source:
-        rows = files.read(request.source, request.hints)
+        rows = reading.read(request.source, request.hints)
     else:
-        rows = entries.parse(from_rows(sample.sample_rows(), Hints()), Hints())
+        rows = replace(reading.read(sample.sample_rows(), Hints()), notes=[])
         request = replace(request, settings=_with_quoted_band(request.settings))
     with naming(request.source) if request.source else nullcontext():
         require_size(len(rows.rows))
@@ -97,6 +98,7 @@ def pacing_workbook(request: Request) -> Made:
     )
     if history.picked_up:
         rows.notes.append("The history has no forecasts, so xl_conformal made pickup forecasts.")
+    rows.notes += unstored(rows)
     book = build.empty_workbook(history, request.settings, not request.source, request.with_auto)
     return finish(
         book,
@@ -108,20 +110,19 @@ def pacing_workbook(request: Request) -> Made:
 
 
 def split_workbook(request: Request) -> Made:
-    forecast: float | None
-    past: held_out.Past
-    past, forecast, source = list(split.SAMPLE), split.SAMPLE_FORECAST, "The sample is synthetic."
+    chosen = held_out.HeldOut(
+        list(split.SAMPLE), split.SAMPLE_FORECAST, "The sample is synthetic.", []
+    )
     if request.source:
+        opened = reading.opened(request.source, request.hints)
         with naming(request.source):
-            past, forecast, source = held_out.held_out(
-                files.read_table(request.source, request.hints),
-                request.hints,
-                request.settings.since,
-            )
+            chosen = held_out.held_out(opened, request.settings.since)
+    past, forecast, source, notes = chosen
     book = split.workbook(past, forecast, request.settings.alpha, request.settings.score, source)
     about = f"a split workbook with {wording.count(len(past), 'closed edition')}"
     made = finish(book, about, ("headline", "strongest"), None, request.with_lambdas)
     made.findings[:0] = [source] * bool(source)
+    made.notes = notes
     return made
 
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
-from ..history import columns
+from ..history.spellings import SERIALS
+from ..reading import headings
 from ..sheet import cells
 from ..sheet.catalogue import FUNCTIONS, Function
 from ..xlsx.calc.calculator import EPOCH_1900, EPOCH_1904, Given
@@ -59,6 +60,7 @@ def _shift_dates(argument: str, rows: cells.Rows, days: int) -> None:
     dated = {0} if argument == "since" else set()
     for row in rows if argument in ("since", "history") else ():
         for position in dated:
-            if isinstance(row[position], float):
+            # A period may be a year or a step's number, which is no date.
+            if isinstance(row[position], float) and row[position] >= SERIALS[0]:
                 row[position] += days
-        dated = dated or {i for i, cell in enumerate(row) if columns.meaning(cell) in columns.DATES}
+        dated = dated or {i for i, cell in enumerate(row) if headings.heads_times(cell)}

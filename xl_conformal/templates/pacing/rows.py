@@ -14,6 +14,7 @@ from ...checks.inputs import is_blank
 from ...history import entries
 from ...history.checked import shown
 from ...history.entries import TEXT, joined
+from ...history.spellings import SERIALS
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
 from ...xlsx.addresses import Area, Place
@@ -148,6 +149,9 @@ class Rows:
     def add(self, new: pd.DataFrame, origin: Origin) -> None:
         """Until `arrange` gives them places, their labels say where they came from."""
         require_size(len(self.entries.rows) + len(new))
+        if len(early := new.index[new["as_of"] < SERIALS[0]]):
+            problem = "a workbook holds dates from 1928 on. Remove earlier rows, or use: bands"
+            origin.fail(early[0], "as_of", problem)
         labelled = new.set_axis([f"new {origin.row(label)}" for label in new.index])
         self.entries.rows = joined(self.entries.rows, labelled.astype(dict.fromkeys(TEXT, object)))
 
@@ -208,6 +212,12 @@ class Rows:
         ):
             if is_blank(old) and not is_blank(new):
                 self.write(row, key, new)
+
+
+def unstored(new: entries.Entries) -> list[str]:
+    """Notes on what these rows have that the sheet has no column for."""
+    has_target = new.rows["target"].notna().any()
+    return ["The target was not stored: the workbook has no column for it."] * int(has_target)
 
 
 def require_size(rows: int) -> None:

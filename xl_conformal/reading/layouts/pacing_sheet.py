@@ -6,45 +6,55 @@ from typing import Any
 
 import pandas as pd
 
-from ..checks.errors import InputError
-from ..checks.inputs import is_blank
-from . import columns, spellings
-from .entries import ONE_SERIES
-from .table import HEADER_SEARCH_ROWS, Origin, Table
+from ...checks.errors import InputError
+from ...checks.inputs import is_blank, is_error_text
+from ...history import columns, entries, spellings
+from ...history.entries import ONE_SERIES, Entries
+from ...history.table import Origin, Table
+from .. import content, headings, series_names
+from ..request import Request
+from . import dated
 
+NAME = "a wide sheet, in which each cell is an edition's count to date at that many days out"
 WEEKS = ("weeksout", "weeksbefore", "weekstoevent", "weekstogo", "weeksprior")
-EDITION_FACTS = (
-    "series",
-    "edition",
-    "group",
-    "actual",
-    "event_date",
-    "outcome_date",
-    *columns.MARKS,
-)
+EDITION_FACTS = {"series", "edition", *columns.EDITION_FACTS}
+# Beside "days out", one of these would make it a table of one row for each forecast.
+NOT_EDITIONS = {column.name for column in columns.COLUMNS} - {"target"}
 YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
-# The part of a heading that says which edition, not which show: 2024, '24, 2023/24, March 2024.
-WHEN = re.compile(
-    rf"(?:\b{spellings.MONTH} )?['’]?(?<!\d)(?:(?:19|20)\d\d|\d\d?$)(?:[-/]\d+)?", re.I
-)
 
 
 def corner(rows: Sequence[Sequence[Any]]) -> tuple[int, int] | None:
     """Where "days out" heads a row of editions, rather than a row of our columns."""
-    for top, row in enumerate(rows[:HEADER_SEARCH_ROWS]):
+    for top, row in enumerate(rows):
         filled = [i for i, cell in enumerate(row) if not is_blank(cell)]
-        if len(filled) > 1 and columns.recognised([row[i] for i in filled[1:]], {}) == 0:
+        if len(filled) > 1 and NOT_EDITIONS.isdisjoint(
+            headings.meaning(row[i]) for i in filled[1:]
+        ):
             heading = row[filled[0]]
-            if columns.meaning(heading) == "days_out" or columns.squeezed(heading) in WEEKS:
+            if headings.meaning(heading) == "days_out" or columns.squeezed(heading) in WEEKS:
                 return top, filled[0]
     return None
+
+
+def fits(request: Request) -> bool:
+    return not request.hints.columns and corner(request.page.head) is not None
+
+
+def read(request: Request) -> Entries:
+    top, left = corner(request.page.head) or (0, 0)
+    listed = request.editions.columns if request.editions else set()
+    dated_elsewhere = bool(listed & {"event_date", "outcome_date"})
+    request.table = table = _table(request.page.rows(), top, left, dated_elsewhere)
+    table.usual_decimal = request.page.usual_decimal
+    dated.require_columns(request)
+    return entries.typed(table, request.hints)
 
 
 def _edition_facts(rows: Sequence[Sequence[Any]], top: int, left: int) -> dict[str, int]:
     """The rows, above or among the counts, that say something of each whole edition."""
     facts = {}
     for i, row in enumerate(rows):
-        name = columns.meaning(row[left])
+        name = headings.meaning(row[left])
         name = "event_date" if columns.squeezed(row[left]) == "date" else name
         if name in EDITION_FACTS and i != top and not all(map(is_blank, row[left + 1 :])):
             facts[name] = i
@@ -59,9 +69,14 @@ def _from_heading(heading: Any) -> dict[str, Any]:
     year = YEAR.search(name)
     return {
         "edition": name,
-        "series": WHEN.sub("", name).strip(" -_/,()") or ONE_SERIES,
+        "series": series_names.show_of(name),
         "year": year and year.group(),
     }
+
+
+def _only_words(cells: Sequence[object]) -> bool:
+    """As in a row of units or a column of remarks. An error cell must be refused."""
+    return not any(content.is_number(c) or content.is_date(c) or is_error_text(c) for c in cells)
 
 
 def _checkpoints(
@@ -71,7 +86,7 @@ def _checkpoints(
     days_in_step = 7 if columns.squeezed(rows[top][left]) in WEEKS else 1
     checkpoints = {}
     for i in range(top + 1, len(rows)):
-        if i not in facts.values() and not all(map(is_blank, rows[i][left + 1 :])):
+        if i not in facts.values() and not _only_words(rows[i][left + 1 :]):
             days = next(iter(spellings.read_number(rows[i][left]).values()), float("nan"))
             if is_blank(days):
                 raise InputError(
@@ -83,11 +98,15 @@ def _checkpoints(
     return {i: sign * days for i, days in checkpoints.items()}
 
 
-def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
+def _table(rows: Sequence[Sequence[Any]], top: int, left: int, dated_elsewhere: bool) -> Table:
     facts = _edition_facts(rows, top, left)
     checkpoints, records, heading = _checkpoints(rows, top, left, facts), {}, None
+    remarks: dict[str, pd.Series] = {}
     for j in range(left + 1, len(rows[top])):
         counted = [i for i in checkpoints if not is_blank(rows[i][j])]
+        if counted and _only_words([rows[i][j] for i in checkpoints]):
+            remarks[str(rows[top][j] or f"column {j + 1}")] = pd.Series(dtype=object)
+            continue
         if not is_blank(rows[top][j]):
             heading = rows[top][j]
         elif counted and ("edition" not in facts or heading is None):
@@ -101,14 +120,14 @@ def to_table(rows: Sequence[Sequence[Any]], top: int, left: int) -> Table:
                 label = f'row {i + 1} under "{heading}" (column {j + 1})'
                 records[label] = edition | {"days_out": checkpoints[i], "to_date": rows[i][j]}
     cells = pd.DataFrame(list(records.values()), list(records), dtype=object)
-    notes = ["Read as a wide sheet: each cell is an edition's count to date at that many days out."]
-    if len(cells) and not {"event_date", "outcome_date"} & set(cells):
+    notes = []
+    if len(cells) and not dated_elsewhere and not {"event_date", "outcome_date"} & set(cells):
         if cells["year"].isna().any() or cells["series"].nunique() > 1:
             raise InputError(
                 f"row {top + 1}: the editions have no dates, so what was known when cannot be "
-                'told. Add a row labelled "Event date".'
+                'told. Add a row labelled "Event date", or give --editions FILE.'
             )
         cells["event_date"] = cells["year"] + "-12-31"
         notes.append('With no "Event date" row, each edition is dated 31 December of its year.')
     cells = cells.drop(columns="year", errors="ignore")
-    return Table(cells, Origin(), columns.listed(rows[top]), notes=notes)
+    return Table(cells, Origin(), headings.listed(rows[top]), notes=notes, unused=remarks)

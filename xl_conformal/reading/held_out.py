@@ -1,29 +1,52 @@
 """One past forecast for each edition, for the split template."""
 
-from typing import Any
+import re
+from typing import NamedTuple
 
 import numpy as np
 
 from ..checks.errors import InputError
-from . import dated, entries, live, spellings
-from .table import Hints, Table
+from ..history import dated, entries, live, spellings
+from . import content, entries_of, layouts, locating, surroundings, telling
+from .request import Request
 
-Past = list[tuple[Any, float, float]]
+Past = list[tuple[str, float, float]]
+# A workbook cannot hold these.
+_CONTROL = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
-def held_out(table: Table, hints: Hints, since: float | None) -> tuple[Past, float | None, str]:
+class HeldOut(NamedTuple):
     """The past editions, any forecast that needs a band, and how they were chosen."""
+
+    past: Past
+    forecast: float | None
+    choice: str
+    notes: list[str]
+
+
+def held_out(request: Request, since: float | None) -> HeldOut:
+    checkpoints = layouts.has_checkpoints(request)
+    found = _at_latest_checkpoint(request, since) if checkpoints else _row_for_row(request)
+    past = [(_CONTROL.sub("\ufffd", name), f, actual) for name, f, actual in found.past]
+    return found._replace(past=past, choice=_CONTROL.sub("\ufffd", found.choice))
+
+
+def _row_for_row(request: Request) -> HeldOut:
+    table, hints = request.table, request.hints
+    if missing := [name for name in ("forecast", "actual") if name not in table.cells]:
+        raise telling.no_column(table, missing)
+    if "edition" not in table.cells:
+        locating.claim(table, "period", content.is_time)
+    surroundings.trim(table, None)
+    for name in set(map(str, table.cells)) - {"series", "edition", "period", "forecast", "actual"}:
+        table.give_up(name)
     cells = table.cells
-    if {"as_of", "days_out"} & set(cells) and {"outcome_date", "event_date"} & set(cells):
-        return _at_latest_checkpoint(table, hints, since)
-    if not {"forecast", "actual"} <= set(cells):
-        raise InputError(
-            f"It needs columns headed forecast and actual. The headers found are: {table.found}."
-        )
     figures = spellings.NUMBERS.parse(
         cells[["forecast", "actual"]], table.origin.fail, hints.decimal, table.usual_decimal
     )
-    parts = [entries.labels(table, name) for name in ("series", "edition") if name in cells]
+    parts = [
+        entries.labels(table, name) for name in ("series", "edition", "period") if name in cells
+    ]
     names = [" ".join(words).strip() for words in zip(*parts, strict=True)] or [
         f"Row {row}" for row in cells.index
     ]
@@ -38,14 +61,14 @@ def held_out(table: Table, hints: Hints, since: float | None) -> tuple[Past, flo
             "and outcome_date."
         )
     opens = [forecast for _, forecast, actual in rows if np.isnan(actual)]
-    return [row for row in rows if not np.isnan(row[2])], opens[-1] if opens else None, ""
+    past = [row for row in rows if not np.isnan(row[2])]
+    notes = [telling.understood("one row for each edition", table), *table.notes]
+    return HeldOut(past, opens[-1] if opens else None, "", notes)
 
 
-def _at_latest_checkpoint(
-    table: Table, hints: Hints, since: float | None
-) -> tuple[Past, float | None, str]:
+def _at_latest_checkpoint(request: Request, since: float | None) -> HeldOut:
     """The editions that the dated rule gives the latest forecast, of an open edition if any is."""
-    history = live.prepared(entries.parse(table, hints), since)
+    history = live.prepared(entries_of(request), since)
     forecast = ~np.isnan(history.forecast)
     if not forecast.any():
         raise InputError(
@@ -62,8 +85,9 @@ def _at_latest_checkpoint(
         (history.name(j).strip('"'), float(history.forecast[j]), float(history.actual[j]))
         for j in donors
     ]
-    return (
+    return HeldOut(
         past,
         float(history.forecast[row]),
         f"Set up for {history.name(row)} at {history.days[row]:g} days out.",
+        history.entries.notes,
     )
