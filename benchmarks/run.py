@@ -1,12 +1,12 @@
 """Print the tables of docs/speed.md.
 
-python benchmarks/run.py [--seed N] [peers] [histories] [worksheet] [workbooks]
+python benchmarks/run.py [--seed N] [peers] [histories] [worksheet] [workbooks] [reading]
 """
 
 import argparse
 import importlib
 
-SECTIONS = ("peers", "histories", "worksheet", "workbooks")
+SECTIONS = ("peers", "histories", "worksheet", "workbooks", "reading")
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
