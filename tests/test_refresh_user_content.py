@@ -97,7 +97,9 @@ def test_a_users_formulas_on_ours_follow_an_append(tmp_path):
         book.create_sheet("Further")["A1"] = "=Mine!A1*2"
         book[HISTORY]["BZ1"], book[HISTORY]["BZ2"] = "Mine", "=MAX(E:E)"
 
-    path = libreoffice.recalculated(edited(new_book(tmp_path, frame[:50]), add))
+    path = libreoffice.recalculated(
+        edited(new_book(tmp_path, frame[:50], "--plus-minus", "8%"), add)
+    )
     assert refresh(path, frame).notes == []
     book = openpyxl.load_workbook(path, data_only=True)
     assert [cell.value for cell in book["Mine"]["A"]] == pytest.approx(

@@ -190,6 +190,8 @@ def test_command_line(case, cli, tmp_path):
     lines = ["as_of,outcome_date,forecast,actual", *rows, f"2030-01-01,2030-02-01,{forecast},"]
     (tmp_path / "past.csv").write_text("\n".join(lines))
     last = pd.read_csv(
-        io.StringIO(cli("bands", "past.csv", "--alpha", alpha, "--score", score).out)
+        io.StringIO(
+            cli("bands", "past.csv", "--alpha", alpha, "--score", score, "--floor", "none").out
+        )
     ).iloc[-1]
     check([[in_words(last.lower, True), in_words(last.upper)]], case.expected)

@@ -160,7 +160,9 @@ def _described(outcome: "Outcome", check: bool) -> tuple[str, list[str]]:
         state = "stale" if check else "refreshed"
     else:
         state = "unchecked" if outcome.unchecked else "current"
-    return state, [" ".join([*[f"{done}."] * bool(done), *outcome.notes]), *outcome.replaced]
+    opened = wording.some_of(outcome.new_editions)
+    sentences = [done and f"{done}.", opened and f"New: {opened}.", *outcome.notes]
+    return state, [" ".join(filter(None, sentences)), *outcome.replaced]
 
 
 def refresh(args: Namespace) -> int:

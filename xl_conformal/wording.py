@@ -18,6 +18,10 @@ def count(n: int, noun: str) -> str:
     return f"{n} {noun}{'' if n == 1 else 's'}"
 
 
+def some_of(names: list[str], most: int = 5) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if names[most:] else "")
+
+
 def shortfall(n: int, alpha: float) -> str:
     """Why there is no band, and what there is enough history for."""
     needs = f"{level(alpha)} needs {count(min_n(alpha), 'closed edition')}; you have {n}"

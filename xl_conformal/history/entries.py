@@ -41,7 +41,12 @@ class Entries:
     unused_labels: dict[str, list[str]] = field(default_factory=dict)
     # The headings that we took to name the series, where none of them says that it does.
     inferred_series: str = ""
+    # What the table left to be worked out: the editions' names, each row's date from its days out,
+    # the outcome date from the event's, and even the event's from a year.
     named_by_date: bool = False
+    counted_back: bool = False
+    closes_with_event: bool = False
+    dated_by_year: bool = False
     # Counted from a list of registrations, whose later cancellations change past counts.
     recounted: bool = False
     # The actuals may go back further than the forecasts.
@@ -187,18 +192,22 @@ def complete(entries: Entries, partial: bool) -> None:
             rows[event].groupby(entries.edition_codes()).transform("max")
         )
     if "as_of" not in given:
-        rows["as_of"] = rows[event] - rows["days_out"]
+        rows["as_of"], entries.counted_back = rows[event] - rows["days_out"], "days_out" in given
     if "outcome_date" not in given and "event_date" in given:
         rows["days_out"] = rows["days_out"].fillna(np.floor(rows[event]) - np.floor(rows["as_of"]))
         during = rows["as_of"].where(rows["as_of"] <= rows[event] + LONGEST_EVENT)
         last_row = during.groupby(entries.edition_codes()).transform("max")
         rows["outcome_date"] = np.maximum(rows[event], last_row.fillna(0))
+        entries.closes_with_event = True
         entries.origin.headings["outcome_date"] = entries.origin.headings.get(event, event)
         entries.notes.append(
             "With no outcome_date column, each actual is taken as known on its event date."
         )
     if "to_date" in given and not given & {"actual", "forecast"} and len(rows):
-        _close_on_last_count(entries)
+        # Rows that will join a history leave it to that history, which may have real actuals.
+        entries.closes_on_last_count = True
+        if not partial:
+            _close_on_last_count(entries)
     entries.rows = rows[list(FIELDS)]
 
 
@@ -212,7 +221,7 @@ def last_counts(entries: Entries) -> pd.Series:
 
 
 def _close_on_last_count(entries: Entries) -> None:
-    entries.rows["actual"], entries.closes_on_last_count = last_counts(entries), True
+    entries.rows["actual"] = last_counts(entries)
     closed = entries.rows["actual"].groupby(entries.edition_codes()).count() > 0
     entries.notes.append(
         "With no actual column, a past edition's last count is its final figure, if that count is "

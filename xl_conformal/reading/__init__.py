@@ -59,5 +59,7 @@ def entries_of(request: Request) -> Entries:
         tell_apart(found, table, request.hints)
     if request.partial:
         entries.prepare_to_join(found, table)
+        if "series" in request.hints.columns:
+            found.unused_labels = {}
     found.notes.insert(0, telling.understood(layout.NAME, table))
     return found

@@ -7,10 +7,11 @@ import pandas as pd
 
 from ..checks.errors import InputError
 from ..checks.inputs import is_blank
-from ..history import entries, live
+from ..history import live
 from ..history.checked import History
 from ..history.entries import Entries
 from ..templates.pacing.rows import Rows
+from . import finals
 from .matching import matched
 from .merge import Merge, Replacement, agree, edition_codes, merge
 from .recount import recount
@@ -26,10 +27,13 @@ class Append:
     actuals_filled: int = 0
     replaced: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    new_editions: list[str] = field(default_factory=list)
 
     def __call__(self, rows: Rows) -> None:
         new = matched(rows.entries, self.new)
-        merged = (recount if new.recounted else merge)(rows.entries, new, self.restate)
+        counted = finals.counted_finals(rows.entries) if new.closes_on_last_count else None
+        old = rows.entries if counted is None else finals.reopened(rows.entries, counted)
+        merged = (recount if new.recounted else merge)(old, new, self.restate)
         restates_forecasts = any(change.column == "forecast" for change in merged.replaced)
         if rows.picked_up and (restates_forecasts or merged.added["forecast"].notna().any()):
             raise InputError(
@@ -40,13 +44,13 @@ class Append:
         _refuse_moving_checkpoints(rows, merged)
         rows.change(merged.cells)
         rows.add(merged.added, self.new.origin)
-        if self.new.closes_on_last_count:
-            _close_past_events(rows)
+        if counted is not None:
+            finals.close_on_last_counts(rows, counted, merged)
         if rows.picked_up and new.recounted:
             _remake_recounted(rows, new)
         elif rows.picked_up and merged.replaced:
             _remake_pickups(rows, merged)
-        self.added = len(merged.added)
+        self.added, self.new_editions = len(merged.added), merged.new_editions
         self.actuals_filled = int(rows.entries.rows["actual"].loc[open_before].notna().sum())
         self.replaced, self.notes = list(map(str, merged.replaced)), merged.notes
 
@@ -67,13 +71,6 @@ def _refuse_moving_checkpoints(rows: Rows, merged: Merge) -> None:
                 "the edition's date has moved, and this formula would change a past band with it. "
                 "Paste that edition's days out as values.",
             )
-
-
-def _close_past_events(rows: Rows) -> None:
-    """The new rows may show that an older edition's event has passed."""
-    finals = entries.last_counts(rows.entries)
-    closing = finals[rows.entries.rows["actual"].isna() & finals.notna()]
-    rows.change({(row, "actual"): final for row, final in closing.items() if row in rows.on_sheet})
 
 
 def _picked_up_afresh(rows: Rows) -> History:

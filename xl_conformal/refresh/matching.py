@@ -4,21 +4,25 @@ import re
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from ..checks.errors import InputError
 from ..checks.inputs import label_key
 from ..history.entries import ONE_SERIES, Entries
 from ..reading.headings import option
+from . import editions
 from .merge import FIGURES, edition_codes
+
+# A column of numbers is taken for figures, unless it has such a heading.
+_IDENTIFIES = re.compile(
+    r"client|customer|account|code|number|#|(?<![a-z])(?:id|no|nr)(?![a-z])", re.I
+)
 
 
 def matched(old: Entries, new: Entries) -> Entries:
     new = _with_series(old, new)
     if new.inferred_series:
         _require_known_series(old, new)
-    if new.named_by_date:
-        new = _with_editions(old, new)
+    new = editions.with_known_dates(old, editions.with_known_names(old, new))
     return _without_spare_actuals(old, new) if new.spare_actuals else new
 
 
@@ -34,11 +38,12 @@ def _with_series(old: Entries, new: Entries) -> Entries:
     name = old.rows["series"].iloc[0] if len(old.rows) else ONE_SERIES
     for heading, labels in new.unused_labels.items() if name != ONE_SERIES else ():
         others = [label for label in labels if label_key(label) != label_key(name)]
-        if others := [label for label in others if name.isdigit() or re.search(r"[^\W\d]", label)]:
+        numbered = name.isdigit() or _IDENTIFIES.search(heading)
+        if others := [label for label in others if numbered or re.search(r"[^\W\d]", label)]:
             raise InputError(
                 f'The new rows have no series column, and "{heading}" could be one: it holds '
                 f'"{others[0]}", where the workbook\'s series is "{name}". Name it with --column '
-                f'"series={heading}", or add a series column.'
+                f'"series={heading}" or, if it is not, add --column "series=".'
             )
     return replace(new, rows=new.rows.assign(series=name))
 
@@ -53,29 +58,6 @@ def _require_known_series(old: Entries, new: Entries) -> None:
             f'"{new.rows["series"].iloc[0]}". {own * (len(held) == 1)}To add them as new series, '
             f"add {option('series', new.inferred_series)}."
         )
-
-
-def _with_editions(old: Entries, new: Entries) -> Entries:
-    """An edition that goes only by its date takes the name of the workbook's on that date."""
-
-    def events(rows: pd.DataFrame) -> list[tuple[str, float]]:
-        dates = (np.floor(rows["as_of"]) + rows["days_out"]).fillna(rows["outcome_date"])
-        return list(zip(map(label_key, rows["series"]), dates, strict=True))
-
-    old_codes, new_codes = edition_codes(old, new)
-    names: dict[tuple[str, float], set[str]] = {}
-    for event, name in zip(events(old.rows), old.rows["edition"], strict=True):
-        names.setdefault(event, set()).add(name)
-    unknown = ~np.isin(new_codes, old_codes)
-    renamed = {
-        code: next(iter(names[event]))
-        for code, event, is_new in zip(new_codes, events(new.rows), unknown, strict=True)
-        if is_new and len(names.get(event, ())) == 1
-    }
-    editions = [
-        renamed.get(c, name) for c, name in zip(new_codes, new.rows["edition"], strict=True)
-    ]
-    return replace(new, rows=new.rows.assign(edition=editions))
 
 
 def _without_spare_actuals(old: Entries, new: Entries) -> Entries:

@@ -46,6 +46,7 @@ class Merge:
     cells: dict[tuple[Any, str], Any] = field(default_factory=dict)
     replaced: list[Replacement] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    new_editions: list[str] = field(default_factory=list)
 
 
 def _name(row: Row) -> str:
@@ -214,13 +215,16 @@ def merge(old: Entries, new: Entries, replace: bool, freely: tuple[str, ...] = (
         added += (
             _Edition(kept[code], new, merged, replace, grid).take(rows) if code in kept else rows
         )
+    merged.new_editions = list(
+        dict.fromkeys(_name(row) for row in added if row["code"] not in kept)
+    )
     conflicts = [change for change in merged.replaced if change.column not in freely]
     if conflicts and not replace:
         raise InputError(_conflicts(conflicts, old, new))
     if added:
         frame = pd.DataFrame(added).set_index("label")
         in_order = arriving.index[arriving.index.isin(frame.index)]
-        merged.added = frame.loc[in_order].astype(dict.fromkeys(TEXT, object))
+        merged.added = frame.loc[in_order, list(FIELDS)].astype(dict.fromkeys(TEXT, object))
     return merged
 
 
@@ -228,7 +232,8 @@ def _by_edition(rows: pd.DataFrame, codes: np.ndarray) -> dict[int, list[Row]]:
     columns = [rows.index.tolist(), *(rows[name].tolist() for name in FIELDS)]
     editions: dict[int, list[Row]] = {}
     for code, values in zip(codes.tolist(), zip(*columns, strict=True), strict=True):
-        editions.setdefault(code, []).append(dict(zip(("label", *FIELDS), values, strict=True)))
+        row = dict(zip(("label", *FIELDS), values, strict=True), code=code)
+        editions.setdefault(code, []).append(row)
     return editions
 
 

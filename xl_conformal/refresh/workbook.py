@@ -39,6 +39,7 @@ class Refreshed:
     # Formulas that only Excel can work out: those whose results were removed, and the others.
     cleared: list[str] = field(default_factory=list)
     unchecked: list[str] = field(default_factory=list)
+    new_editions: list[str] = field(default_factory=list)
     # How the appended rows were understood.
     reading: list[str] = field(default_factory=list)
 
@@ -64,6 +65,7 @@ def _bring_up_to_date(book: Package, append: Append | None, check: bool) -> Refr
     done = Refreshed(book.edited, upkeep.rows_gathered, 0, len(saved.updated), upkeep.notes)
     if append:
         done.rows_added, done.actuals_filled = append.added, append.actuals_filled
+        done.new_editions = append.new_editions
         done.replaced, done.notes = append.replaced, done.notes + append.notes
     done.cleared = list(map(str, _in_order(saved.cleared)))
     done.unchecked = list(map(str, _in_order(saved.unchecked)))

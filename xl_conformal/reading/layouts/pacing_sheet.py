@@ -20,6 +20,7 @@ WEEKS = ("weeksout", "weeksbefore", "weekstoevent", "weekstogo", "weeksprior")
 EDITION_FACTS = {"series", "edition", *columns.EDITION_FACTS}
 # Beside "days out", one of these would make it a table of one row for each forecast.
 NOT_EDITIONS = {column.name for column in columns.COLUMNS} - {"target"}
+DATED_BY_YEAR = 'With no "Event date" row, each edition is dated 31 December of its year.'
 YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 
 
@@ -47,7 +48,12 @@ def read(request: Request) -> Entries:
     request.table = table = _table(request.page.rows(), top, left, dated_elsewhere)
     table.usual_decimal = request.page.usual_decimal
     dated.require_columns(request)
-    return entries.typed(table, request.hints)
+    if request.partial and (table.cells["series"] == ONE_SERIES).all():
+        # The sheet names no show, so the workbook must say which it is.
+        table.cells = table.cells.drop(columns="series")
+    found = entries.typed(table, request.hints)
+    found.dated_by_year = DATED_BY_YEAR in table.notes
+    return found
 
 
 def _edition_facts(rows: Sequence[Sequence[Any]], top: int, left: int) -> dict[str, int]:
@@ -128,6 +134,6 @@ def _table(rows: Sequence[Sequence[Any]], top: int, left: int, dated_elsewhere: 
                 'told. Add a row labelled "Event date", or give --editions FILE.'
             )
         cells["event_date"] = cells["year"] + "-12-31"
-        notes.append('With no "Event date" row, each edition is dated 31 December of its year.')
+        notes.append(DATED_BY_YEAR)
     cells = cells.drop(columns="year", errors="ignore")
     return Table(cells, Origin(), headings.listed(rows[top]), notes=notes, unused=remarks)

@@ -70,11 +70,13 @@ class Rows:
         return data | {at for at in chosen if self.book[at.sheet].formula(at.column, at.row)}
 
     def given(self, last: int) -> Given:
-        """The calculated columns and the cells that size them take their results from us."""
+        """The calculated columns, and the cells that size and check them, are ours to settle."""
         table, usual = self.table, our_functions.given(self.book)
         last = max(last, table.first)
         settled = [Area.down(table.name, table.letters[key]) for key in CALCULATED]
-        settled += [named_area(self.book, name) for name in ("first_row", "last_row", "totals_now")]
+        settled += [
+            named_area(self.book, name) for name in ("first_row", "last_row", "totals_now", "stale")
+        ]
         ranges = {
             f"h_{key}": Area.down(table.name, letter, table.first, last)
             for key, letter in table.letters.items()
@@ -138,10 +140,11 @@ class Rows:
         self.changed = True
 
     def change(self, cells: Mapping[tuple[Any, str], Any]) -> None:
-        """Change cells of the rows on the sheet, by row and column."""
+        """By row and column. Rows that have just been added are written when they are placed."""
         by_column: dict[str, dict[Any, Any]] = {}
         for (row, key), value in cells.items():
-            self.write(row, key, value)
+            if row in self.on_sheet:
+                self.write(row, key, value)
             by_column.setdefault(key, {})[row] = value
         for key, values in by_column.items():
             self.entries.rows.loc[list(values), key] = list(values.values())

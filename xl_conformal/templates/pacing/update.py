@@ -12,7 +12,7 @@ from ...checks.errors import InputError, naming
 from ...history import live, report
 from ...history.checked import History
 from ...xlsx import filters
-from ...xlsx.addresses import Area, area_of, column_number, quoted
+from ...xlsx.addresses import Area, Place, area_of, column_number, quoted
 from ...xlsx.package import Package
 from ...xlsx.results import Saved, save_results
 from ...xlsx.sheet import Formula, Scalar
@@ -90,6 +90,7 @@ def _fill(rows: Rows) -> tuple[int, list[str]]:
     totals = workings.totals({key: table.values(key, used) for key in KEYS}, used, chosen)
     for name in ("totals_then", "totals_now"):
         _save_totals(book, name, totals)
+    _save_result(book, named_area(book, "stale").corner, False)
     notes = ["Rows were moved into date order."] * rows.moved
     if results.out_of_order.any():
         notes.append(
@@ -108,6 +109,7 @@ def _withhold(table: Table, last: int) -> str:
     _fill_coverage(table.book, {column.key: [] for column in coverage.COLUMNS})
     for name in ("totals_then", "totals_now"):
         _save_totals(table.book, name, [None] * len(workings.TOTALS))
+    _save_result(table.book, named_area(table.book, "stale").corner, None)
     return (
         f'The calculated columns of "{table.name}" and Coverage rest on an input that only Excel '
         "can work out, and were cleared. Open the workbook in Excel, save it, and refresh again."
@@ -231,4 +233,9 @@ def _save_totals(book: Package, name: str, totals: Sequence[float | None]) -> No
     for place, total in zip(named_area(book, name).places(), totals, strict=False):
         saved = book.value(place)
         if total is None or not isinstance(saved, float) or abs(saved - total) > 1e-13 * abs(total):
-            book.write(place, total, book[place.sheet].formula(place.column, place.row))
+            _save_result(book, place, total)
+
+
+def _save_result(book: Package, place: Place, value: Scalar) -> None:
+    if book.value(place) != value:
+        book.write(place, value, book[place.sheet].formula(place.column, place.row))
