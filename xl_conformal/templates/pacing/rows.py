@@ -175,6 +175,8 @@ class Rows:
         if moves and not self._free_to_move(moves, places[-1]):
             order = np.concatenate([np.arange(len(old)), order[order >= len(old)]])
             places, moves = self._places(old, len(frame)), {}
+        # They are read from the first row, which may be about to move.
+        looks = {key: table.column_style(key) for key in KEYS}
         for key in KEYS if moves else ():
             self.sheet.move(table.letters[key], moves)
         for row, hidden in [(new, self.sheet.is_hidden(old)) for old, new in moves.items()]:
@@ -185,7 +187,7 @@ class Rows:
         fresh = order >= len(old)
         self.fresh = np.array(places)[fresh].tolist()
         for key in KEYS:
-            letter, look = table.letters[key], table.column_style(key)
+            letter, look = table.letters[key], looks[key]
             for row, value in zip(self.fresh, frame[key][fresh].tolist(), strict=True):
                 self.sheet.write(letter, row, as_cell(value), style=look)
         self.changed |= bool(fresh.any())
