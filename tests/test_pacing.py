@@ -240,12 +240,6 @@ def test_a_bad_option_is_named(options, message):
         pacing_bands(portfolio(2, 3), **options)
 
 
-def test_a_pickup_forecast_adds_what_the_last_eight_editions_added():
-    bands = pacing_bands(yearly(to_date=[10] * 11, actual=[*range(20, 120, 10), None]))
-    np.testing.assert_allclose(bands.forecast, [np.nan, 20, 25, 30, 35, 40, 45, 50, 55, 65, 75])
-    assert bands.status[1:].str.endswith("pickup forecast by xl_conformal").all()
-
-
 def test_a_pickup_forecast_ignores_editions_before_the_date_too():
     frame = yearly(to_date=[10] * 3, actual=[900, 30, None])
     assert pacing_bands(frame, since="2002-01-01").forecast.iloc[-1] == 30

@@ -187,7 +187,7 @@ def test_a_corrected_count_or_actual_remakes_our_forecasts_from_it(tmp_path):
     slipped.loc[55, "to_date"] *= 10
     slipped.loc[slipped.outcome_date == slipped.outcome_date[30], "actual"] *= 10
     path = new_book(tmp_path, slipped)
-    assert any("forecast was" in line for line in refresh(path, right, replace=True).replaced)
+    assert any("made again" in note for note in refresh(path, right, replace=True).notes)
     pd.testing.assert_frame_equal(history(path), history(new_book(tmp_path, right, name="whole")))
 
 

@@ -134,7 +134,8 @@ def test_editions_serve_any_layout():
     wide = [["Days out", "Spring", "Autumn"], [7, 50, 60], ["Final", 80, None]]
     long = [["Event", "Date", "So far", "Final"], ["Spring", "2024-02-23", 50, 80]]
     for rows in (wide, [*long, ["Autumn", "2024-08-25", 60, None]]):
-        assert pacing_bands(rows, editions=editions).forecast.iloc[1] == 90
+        # A tenth of the pickup of 30, and nine tenths of the pace: 0.375 * 64 / 0.675.
+        assert pacing_bands(rows, editions=editions).forecast.iloc[1] == 60 + 3 + 32
         frame = read_history(rows, editions=editions)
         assert frame[["series", "target"]].iloc[1].tolist() == ["Expo", 90]
     months = [["Month", "Forecast", "Actual"], ["2024-01", 4, 5], ["2024-02", 4, 5]]

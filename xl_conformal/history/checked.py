@@ -36,7 +36,12 @@ class History:
         grouped = np.where(rows["group"] == "", np.nan, entries.codes("group"))
         self.group = np.nan_to_num(self._shared("group", grouped, "groups") + 1).astype(np.intp)
         self.excluded_at, self.break_at = self.last_filled("exclude"), self.last_filled("break")
-        self.picked_up = False
+        # Set where the forecasts are ours, from counts. A hindcast stands in for a forecast that
+        # could not be made on its day. It is scored, never shown, and known from `scores_from`.
+        self.picked_up, self.scores_from = False, 0.0
+        self.hindcast, self.rough = np.full(self.size, np.nan), np.zeros(self.size, bool)
+        # How many times the ranked error a band allows. It changes no score.
+        self.widening = np.ones(self.size)
         self._refuse_repeats(self.edition, self.as_of, "as_of")
         self.superseded = self._superseded()
 
@@ -48,6 +53,16 @@ class History:
         """On every row of an edition. It may be revised, so the latest row with one gives it."""
         given = self._column("target")
         return np.append(given, np.nan)[self._latest(~np.isnan(given))]
+
+    @property
+    def scored_forecast(self) -> Floats:
+        return np.where(np.isnan(self.forecast), self.hindcast, self.forecast)
+
+    @property
+    def before_scores(self) -> Flags:
+        """Rows that can use no score: it would rest on an actual not yet known, or on their own."""
+        early = (self.as_of < self.scores_from) | (self.closes <= self.scores_from)
+        return early & self.picked_up
 
     def eligible(self, since: float | None) -> Flags:
         """Rows of closed editions that the user has not set aside."""

@@ -46,14 +46,6 @@ class Checkpoint:
         running = np.append(0, np.cumsum(first))
         return running[self.stop] - running[self.start] - alone[self.own]
 
-    def latest(self, values: Floats, count: int) -> Floats:
-        """For each row, `values` at its latest donors, newest first and padded with NaN."""
-        places = self.stop[:, None] - 1 - np.arange(count)
-        places -= places <= self.own[:, None]
-        return np.append(values[self.donors], np.nan)[
-            np.where(places >= self.start[:, None], places, -1)
-        ]
-
 
 def next_checkpoint(history: History, scorable: Flags) -> Floats:
     """A row speaks for the checkpoints down to this one: its edition's next scorable row's.
@@ -78,7 +70,8 @@ def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Che
     """Furthest out first, so that a donor's own band is settled before it is used."""
     closings = np.unique(history.closes[scorable])
     base = groups.astype(np.int64) * (len(closings) + 1)
-    known_by = base + np.searchsorted(closings, history.as_of, "right")
+    known = np.searchsorted(closings, history.as_of, "right")
+    known_by = base + np.where(history.before_scores, 0, known)
     closing = base + np.searchsorted(closings, history.closes)
     pool = np.flatnonzero(scorable)
     pool = pool[np.argsort(closing[pool] * history.editions + history.edition[pool])]

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from . import methods, pickup, status
+from . import methods, status
 from .checked import History
 from .entries import Entries
+from .forecasters import counts
 from .methods.replay import Replay
 from .record import record_of
 from .rules import Rules
@@ -13,7 +14,7 @@ from .rules import Rules
 
 def prepared(entries: Entries, since: float | None = None, always_pick_up: bool = False) -> History:
     history = History(entries)
-    pickup.fill_forecasts(history, since, always_pick_up)
+    counts.fill_forecasts(history, since, always_pick_up)
     return history
 
 

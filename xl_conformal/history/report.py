@@ -43,7 +43,7 @@ def textbook_band(history: History, rules: Rules) -> Band:
     """Mean error ± t·s·sqrt(1 + 1/n), from the same past errors that our band may use."""
     score = SCORES.get(rules.score, SCORES["absolute"])
     errors = np.where(
-        history.eligible(rules.since), score.signed(history.forecast, history.actual), np.nan
+        history.eligible(rules.since), score.signed(history.scored_forecast, history.actual), np.nan
     )
     moments = np.column_stack([errors, errors**2])
     n, sums = np.zeros(history.size, np.intp), np.zeros((history.size, 2))

@@ -101,7 +101,7 @@ class Rules:
         """How far below and above each actual fell. NaN for a row that cannot calibrate."""
         actual = np.where(history.eligible(self.since), history.actual, np.nan)
         if self.score != CQR:
-            signed = SCORES[self.score].signed(history.forecast, actual)
+            signed = SCORES[self.score].signed(history.scored_forecast, actual)
             # Unlike -signed, this never gives -0.
             return 0 - signed, signed
         if history.size and np.isnan(history.published.lower).all():
@@ -133,6 +133,10 @@ class Rules:
             )
         return history.to_date
 
+    def widening(self, history: History) -> Floats:
+        """It belongs to our forecast, which a repaired published band does not use."""
+        return np.ones(history.size) if self.score == CQR else history.widening
+
     def band(self, history: History, below: Floats, above: Floats) -> Band:
         """The band that allows these errors."""
         if self.score == CQR:
@@ -140,6 +144,8 @@ class Rules:
         else:
             score = SCORES[self.score]
             forecast = np.where(self.usable(history), history.forecast, np.nan)
+            widening = self.widening(history)
+            below, above = (np.where(q > 0, q * widening, q) for q in (below, above))
             band = Band(score.bound(forecast, -below), score.bound(forecast, above))
         if self.score == CQR and self.side == "both":
             band = bands.emptied_if_crossed(band)

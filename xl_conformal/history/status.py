@@ -18,13 +18,15 @@ from .rules import CQR, Rules
 Texts = NDArray[np.object_]
 
 NO_FORECAST = "no band: no forecast"
-NO_PICKUP = "no band: a pickup forecast needs a count to date and a closed edition of this show"
+NO_PICKUP = "no band: a pickup forecast needs a count to date and a closed edition"
 UNSCALABLE = "no band: the {} score cannot scale this forecast; use absolute"
 FEW_DATES = "; no guarantee: they closed on {}, and it takes {}"
 NO_RECORD = "; no such band has closed yet"
 RECORD = "; {} of {} such bands held, on {}"
 AFTER_BREAK = "; follows a break, so the guarantee does not apply"
 EXCLUDED = "; excluded from calibration: "
+WIDENED, SHRUNK = "; widened by {}", " as the show has shrunk"
+ROUGH = "; rough, so no guarantee: no past edition of this show to go by"
 PICKUP = "; pickup forecast by xl_conformal"
 NOUNS = {"both": "band", "upper": "upper bound", "lower": "lower bound", "tails": "two-tailed band"}
 
@@ -36,7 +38,7 @@ def _banded(history: History, rules: Rules, replay: Replay) -> Flags:
 def coverage(history: History, rules: Rules, replay: Replay) -> Floats:
     """k/(n + 1) for a band that has a guarantee of its own; otherwise NaN."""
     claimed = _banded(history, rules, replay) & (replay.dates >= rules.fewest)
-    claimed &= (replay.caveat == 0) & (history.break_at < 0)
+    claimed &= (replay.caveat == 0) & (history.break_at < 0) & ~history.rough
     share = guaranteed_coverage(replay.n, replay.level / rules.tail_count)
     if rules.side == "tails":
         share = np.maximum(2 * share - 1, 0)
@@ -56,10 +58,23 @@ def statuses(history: History, rules: Rules, replay: Replay, record: Record | No
     excluded = history.excluded_at >= 0
     status[excluded] += EXCLUDED + np.asarray(history.edition_text("exclude")[excluded], object)
     if history.picked_up:
-        forecast = ~np.isnan(history.forecast)
-        codes, texts = pd.factorize(status[forecast])
-        status[forecast] = (texts + PICKUP)[codes]
+        # A learned band has a q of 0, and sets its own width.
+        widening = np.where(banded & (replay.q > 0), rules.widening(history), 1)
+        ours = ~np.isnan(history.forecast)
+        status[ours] = _with_pickup_words(status[ours], widening[ours], history.rough[ours])
     return status
+
+
+def _with_pickup_words(status: Texts, widening: Floats, rough: Flags) -> Texts:
+    codes, texts = pd.factorize(status)
+
+    def words(code: int, percent: int, is_rough: int) -> str:
+        widened = WIDENED.format(f"{percent}%") + SHRUNK * (not is_rough) if percent else ""
+        return f"{texts[code]}{widened}{ROUGH * is_rough}{PICKUP}"
+
+    percents = np.round(100 * (widening - 1)).astype(np.intp)
+    sentence, sentences = _composed(words, codes, percents, rough.astype(np.intp))
+    return np.array(sentences, object)[sentence]
 
 
 def _composed(words: Callable[..., str], *counts: Ints) -> tuple[Ints, list[str]]:

@@ -1,19 +1,14 @@
 """Apply arriving rows to one pacing workbook's input cells."""
 
-from dataclasses import dataclass, field, replace
-
-import numpy as np
-import pandas as pd
+from dataclasses import dataclass, field
 
 from ..checks.errors import InputError
 from ..checks.inputs import is_blank
-from ..history import live
-from ..history.checked import History
 from ..history.entries import Entries
 from ..templates.pacing.rows import Rows
 from . import finals
 from .matching import matched
-from .merge import Merge, Replacement, agree, edition_codes, merge
+from .merge import Merge, merge
 from .recount import recount
 
 
@@ -46,10 +41,6 @@ class Append:
         rows.add(merged.added, self.new.origin)
         if counted is not None:
             finals.close_on_last_counts(rows, counted, merged)
-        if rows.picked_up and new.recounted:
-            _remake_recounted(rows, new)
-        elif rows.picked_up and merged.replaced:
-            _remake_pickups(rows, merged)
         self.added, self.new_editions = len(merged.added), merged.new_editions
         self.actuals_filled = int(rows.entries.rows["actual"].loc[open_before].notna().sum())
         self.replaced, self.notes = list(map(str, merged.replaced)), merged.notes
@@ -71,35 +62,3 @@ def _refuse_moving_checkpoints(rows: Rows, merged: Merge) -> None:
                 "the edition's date has moved, and this formula would change a past band with it. "
                 "Paste that edition's days out as values.",
             )
-
-
-def _picked_up_afresh(rows: Rows) -> History:
-    blank = replace(rows.entries, rows=rows.entries.rows.assign(forecast=np.nan))
-    return live.prepared(blank, rows.settings.since, True)
-
-
-def _remake_recounted(rows: Rows, new: Entries) -> None:
-    """Our forecasts for those series, so that they are as if the workbook were made today."""
-    frame, history = rows.entries.rows, _picked_up_afresh(rows)
-    old_codes, new_codes = edition_codes(rows.entries, new)
-    recounted = np.isin(history.series, history.series[np.isin(old_codes, new_codes)])
-    stale = recounted & frame["forecast"].notna().to_numpy()
-    stale &= ~np.isclose(frame["forecast"], history.forecast, rtol=1e-12, atol=0)
-    fresh = zip(frame.index[stale], history.forecast[stale].tolist(), strict=True)
-    rows.change({(row, "forecast"): forecast for row, forecast in fresh})
-
-
-def _remake_pickups(rows: Rows, merged: Merge) -> None:
-    """Our forecasts that were made from a figure which has now been corrected."""
-    frame, history = rows.entries.rows, _picked_up_afresh(rows)
-    resting = np.zeros(len(frame), bool)
-    for change in merged.replaced:
-        at = frame.index.get_indexer(pd.Index([row["label"] for row in change.rows]))
-        resting[at] |= change.column in ("to_date", "days_out")
-        same_series = history.series == history.series[at[0]]
-        resting |= same_series & (history.as_of >= history.closes[at[0]])
-    for position in np.flatnonzero(resting & frame["forecast"].notna()).tolist():
-        row, fresh = dict(frame.iloc[position]), float(history.forecast[position])
-        if is_blank(fresh) or not agree(row["forecast"], fresh):
-            merged.replaced.append(Replacement("forecast", row["forecast"], fresh, [row], row))
-            rows.change({(frame.index[position], "forecast"): fresh})

@@ -1,6 +1,6 @@
 """Bring a workbook of an earlier format up to this one, in place and losing nothing."""
 
-from ..templates.landmarks import FORMAT_NAME, format_of, kept_area, named_area
+from ..templates.landmarks import FORMAT_NAME, format_of, kept_area, named_area, named_value
 from ..templates.pacing import board, history_sheet, summary, workings
 from ..templates.pacing.history_columns import COLUMNS
 from ..templates.tables import Table
@@ -8,7 +8,10 @@ from ..xlsx.addresses import Area, Place, column_letters, column_number
 from ..xlsx.package import Package
 from ..xlsx.sheet import Formula
 
-_NEW_COLUMNS = ("lean", "judged_date", "dates", "record_closed", "record_held", "record_dates")
+_NEW_COLUMNS = (
+    *("lean", "judged_date", "dates", "record_closed", "record_held", "record_dates"),
+    *("ours", "widening", "rough", "scored", "allowed", "aci_allowed"),
+)
 
 
 def migrate(book: Package) -> list[str]:
@@ -27,7 +30,8 @@ def migrate(book: Package) -> list[str]:
     _withdraw_long_run_claim(book)
     book.repoint(FORMAT_NAME, '"pacing 2"')
     book.forget_calculation_order()
-    return ["It was upgraded to format 2."]
+    notes = ["It was upgraded to format 2."]
+    return notes + (_keep_old_pickups(book) if named_value(book, "picked_up") else [])
 
 
 def _first_free_column(book: Package, sheet: str) -> int:
@@ -60,20 +64,38 @@ def _update_workings(book: Package) -> None:
     cells = workings.cells(with_auto=False)
     missing = [name for name in cells if name not in book.names()]
     for row, name in enumerate(missing, 4):
-        label, formula = cells[name]
+        label, content = cells[name]
         place = Place(sheet, column_letters(left + 1), row)
         book.write(Place(sheet, column_letters(left), row), label)
-        book.write(place, None, Formula(str(formula)))
+        if isinstance(content, str):
+            book.write(place, None, Formula(content))
+        else:
+            book.write(place, content)
         book.define(name, place.area.absolute)
     for number, (name, formulas) in enumerate(summary.BLOCKS.items(), left + 3):
         area = Area(sheet, number, 4, number, 3 + len(formulas))
         for place, formula in zip(area.places(), formulas, strict=True):
             book.write(place, None, Formula(formula))
         book.define(name, area.absolute)
-    _rewrite(book, named_area(book, "settings_ok").corner, str(cells["settings_ok"][1]))
+    for name in ("settings_ok", "warning"):
+        _rewrite(book, named_area(book, name).corner, str(cells[name][1]))
     totals = named_area(book, "totals_now").places()
     for place, formula in zip(totals, workings.TOTALS.values(), strict=False):
         _rewrite(book, place, formula)
+
+
+def _keep_old_pickups(book: Package) -> list[str]:
+    """Format 2 makes them all again, and format 1 let an owner type among them."""
+    table, sheet = Table(book, history_sheet.ANCHOR, COLUMNS), named_area(book, "totals_now").sheet
+    rows = range(table.top, table.last_filled(["forecast"]) + 1)
+    left = _first_free_column(book, sheet) + 1
+    for number, key in enumerate(("series", "edition", "as_of", "forecast"), left):
+        for row, value in enumerate(table.values(key, rows), 4):
+            book[sheet].write(column_letters(number), row, value, style=table.column_style(key))
+    return [
+        f'Its earlier forecasts are kept on the hidden sheet "{sheet}", from column '
+        f"{column_letters(left)}."
+    ]
 
 
 def _withdraw_long_run_claim(book: Package) -> None:

@@ -32,6 +32,7 @@ class _AdaptiveLevel:
         )
         # Forecasts made on one closing day would each wait for the other's band, so none count.
         self.counts = ~np.isnan(errors[0].scores) & (history.as_of < history.closes)
+        self.widening = rules.widening(history)
         floor = rules.floors(history)
         centre = sum(history.published) / 2 if rules.score == CQR else history.forecast
         self.under_floor = history.actual < floor
@@ -45,7 +46,9 @@ class _AdaptiveLevel:
         does not pass it cannot miss a finite upper bound.
         """
         rows = at.rows
-        beaten = pool.count_below(at.start, at.stop, np.nan_to_num(tail.scores[rows]))
+        own = np.nan_to_num(tail.scores[rows])
+        own = np.where(own > 0, own / self.widening[rows], own)
+        beaten = pool.count_below(at.start, at.stop, own)
         under, on = self.under_floor[rows], self.on_floor[rows]
         if not tail.sets_lower:
             return np.where(under | on, 0, beaten)

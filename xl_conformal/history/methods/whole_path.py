@@ -70,7 +70,7 @@ def _pools(history: History, closes: Floats) -> Iterator[tuple[Ints, Ints]]:
     path's first forecast.
     """
     opens = np.full(history.editions, np.inf)
-    np.minimum.at(opens, history.edition, history.as_of)
+    np.minimum.at(opens, history.edition, np.where(history.before_scores, -np.inf, history.as_of))
     group = np.zeros(history.editions, np.intp)
     group[history.edition] = history.group
     order = np.lexsort((closes, group))

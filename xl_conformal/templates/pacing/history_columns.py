@@ -4,6 +4,7 @@ A name such as h_actual is that column, from the first row to the last one used.
 """
 
 from ...history import horizon, status
+from ...history.columns import OUR_PICKUPS
 from ...history.entries import UNMARKED
 from ...sheet import formulas as f
 from .. import style
@@ -118,6 +119,10 @@ def _over_donors(formula: str) -> str:
     return f"IF(AND(only_above,ROWS({{size:}})={{row}}),{quick},{thorough})"
 
 
+# As History.before_scores.
+_N = f"IF(OR({{as_of}}<scores_from,{{closes}}<=scores_from),0,{_over_donors('SUMPRODUCT(DONORS)')})"
+
+
 def _per_closing_date(counted: str, others: str) -> str:
     return f"FREQUENCY(IF({_EARLIER}*{counted},{{closes^}},{others}),{{closing^}})"
 
@@ -142,8 +147,13 @@ def _q(k: str) -> str:
     return f.quantile("{n}", k, _over_donors(f"SUMPRODUCT(LARGE(DONORS*SIZES,{{n}}+1-{k}))"))
 
 
+def _widened(q: str) -> str:
+    return f"IF(ISNUMBER({q}),{q}*MAX(1,N({{widening}})),{q})"
+
+
 def _bound(upper: bool, q: str) -> str:
-    return _if("scale", f.bound(upper, "{forecast}", f"{{{q}}}", "score", "{scale}", "{least}"))
+    bound = f.bound(upper, "{forecast}", q, "score", "{scale}", "{least}")
+    return f'IF(COUNT({{forecast}},{{scale}})<2,"",{bound})'
 
 
 def _closing_dates(counted: str, marked: str) -> str:
@@ -160,7 +170,9 @@ def _filled_in(words: str, *values: str) -> str:
 
 _BANDED = f"{_DONORS}*ISNUMBER(h_q)"
 # The floor overrules the rank: an actual under it is missed, and one on a raised bound is held.
-_HELD = "SIGN((h_size*(1-1E-11)<=h_q)*(1-ISNUMBER(h_least)*(h_final<h_least))+(h_final=h_upper))"
+_HELD = (
+    "SIGN((h_size*(1-1E-11)<=h_allowed)*(1-ISNUMBER(h_least)*(h_final<h_least))+(h_final=h_upper))"
+)
 _FEW_DATES = _filled_in(status.FEW_DATES, f.count("{dates}", "date"), "needed")
 _RECORD = f.first_of(
     ('{record_closed}=""', '""'),
@@ -168,6 +180,12 @@ _RECORD = f.first_of(
     otherwise=_filled_in(
         status.RECORD, "{record_held}", "{record_closed}", f.count("{record_dates}", "closing date")
     ),
+)
+_WIDENED = _filled_in(status.WIDENED, f.percent("{widening}-1", 0))
+_PICKUP = (
+    f"IF(AND(N({{widening}})>1,N({{q}})>0,ISNUMBER({{scale}})),{_WIDENED}&"
+    f'IF({{rough}}=1,"",{f.text(status.SHRUNK)}),"")&IF({{rough}}=1,{f.text(status.ROUGH)},"")&'
+    f"{f.text(status.PICKUP)}"
 )
 _BEFORE, _AFTER = status.UNSCALABLE.split("{}")
 _STATUS = (
@@ -186,7 +204,7 @@ _STATUS = (
         f"&IF({_of_edition('excluded_at')}>0,{f.text(status.EXCLUDED)}&TRIM(INDEX(h_exclude,"
         f'{_of_edition("excluded_at")})),"")'
     )
-    + f'&IF(AND(picked_up,{{forecast}}<>""),{f.text(status.PICKUP)},"")'
+    + f'&IF(AND(picked_up,{{forecast}}<>""),{_PICKUP},"")'
 )
 _RESULT = f.first_of(
     ('{place}=""', '""'),
@@ -227,20 +245,21 @@ AUDIT = (
     ),
 )
 BANDS = (
-    Column("lower", "Lower", 12, QUANTITY, formula=_bound(False, "q")),
-    Column("upper", "Upper", 12, QUANTITY, formula=_bound(True, "q")),
-    Column("n", "Closed editions", 9, formula=_if("place", _over_donors("SUMPRODUCT(DONORS)"))),
+    Column("lower", "Lower", 12, QUANTITY, formula=_bound(False, "{allowed}")),
+    Column("upper", "Upper", 12, QUANTITY, formula=_bound(True, "{allowed}")),
+    Column("n", "Closed editions", 9, formula=_if("place", _N)),
     Column(
         "coverage",
         "Guaranteed",
         12,
         style.PERCENT,
         formula=_if(
-            "dates", f'IF(OR({{dates}}<needed,{_of_edition("break_at")}>0),"",{{k}}/({{n}}+1))'
+            "dates",
+            f'IF(OR({{dates}}<needed,{_of_edition("break_at")}>0,{{rough}}=1),"",{{k}}/({{n}}+1))',
         ),
     ),
-    Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "aci_q")),
-    Column("aci_upper", "Adaptive upper", 12, QUANTITY, formula=_bound(True, "aci_q")),
+    Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "{aci_allowed}")),
+    Column("aci_upper", "Adaptive upper", 12, QUANTITY, formula=_bound(True, "{aci_allowed}")),
     Column("level", "Adaptive level", 10, style.LEVEL, formula=_LEVEL, array=True),
     Column("status", "Status", 110, look="indented", formula=_if("place", _STATUS)),
 )
@@ -252,7 +271,7 @@ AUTO = (
 
 
 def _working(
-    key: str, title: str, formula: str, shown: str | None = None, array: bool = False
+    key: str, title: str, formula: str | None, shown: str | None = None, array: bool = False
 ) -> Column:
     return Column(key, title, 11, shown, "working", formula, array)
 
@@ -289,7 +308,7 @@ _LEAN = (
 )
 
 
-_SCALE = f.scale("{forecast}", "score")
+_SCALE = f.scale("{scored}", "score")
 _ACI_K = f.rank("{n}", "{level}")
 WORKINGS = (
     _working("row", "Row no.", 'IF(ROW()>last_row,"",ROW()-first_row+1)'),
@@ -345,7 +364,7 @@ WORKINGS = (
     _working(
         "scale",
         "Error's divisor",
-        f'IF(OR({{place}}="",NOT(ISNUMBER({{forecast}}))),"",IF({_SCALE}>0,{_SCALE},""))',
+        f'IF(OR({{place}}="",NOT(ISNUMBER({{scored}}))),"",IF({_SCALE}>0,{_SCALE},""))',
         QUANTITY,
     ),
     _working(
@@ -359,7 +378,7 @@ WORKINGS = (
         "Error",
         f'IF(OR({{scale}}="",{{final}}=""),"",IF(OR({_of_edition("excluded_at")}>0,'
         f'{{closes}}<N(since),{_SUPERSEDED}),"",'
-        f"{f.error('{forecast}', '{final}', 'score', '{scale}')}))",
+        f"{f.error('{scored}', '{final}', 'score', '{scale}')}))",
         style.LEVEL,
     ),
     _working("size", "Error or 0", _if("row", "N({error})"), style.LEVEL),
@@ -396,7 +415,7 @@ WORKINGS = (
     _working(
         "dates",
         "Their closing dates",
-        f'IF(COUNT({{q}},{{scale}})<2,"",{_closing_dates("{n}", _DONORS)})',
+        f'IF(COUNT({{q}},{{scale}},{{forecast}})<3,"",{_closing_dates("{n}", _DONORS)})',
         array=True,
     ),
     # Only on an edition's latest row, which is the one that the Board shows: these scans are slow.
@@ -414,6 +433,18 @@ WORKINGS = (
         _if("record_closed", _closing_dates("{record_closed}", _BANDED)),
         array=True,
     ),
+    # These three are values, which a refresh writes where the forecasts are ours.
+    _working("ours", OUR_PICKUPS, None, QUANTITY),
+    _working("widening", "Band's widening", None),
+    _working("rough", "Our forecast is rough", None),
+    _working(
+        "scored",
+        "Forecast scored",
+        'IF(ISNUMBER({forecast}),{forecast},IF(ISNUMBER({ours}),{ours},""))',
+        QUANTITY,
+    ),
+    _working("allowed", "Error allowed", _widened("{q}"), style.LEVEL),
+    _working("aci_allowed", "Adaptive error allowed", _widened("{aci_q}"), style.LEVEL),
 )
 COLUMNS = (*INPUTS, *AUDIT, *BANDS, *AUTO, *WORKINGS)
 CALCULATED = tuple(column.key for column in COLUMNS if column.formula)

@@ -41,6 +41,7 @@ class Results:
         self._audit()
         self._editions()
         self._bands()
+        self._pickups()
         if with_auto:
             rules = settings.rules("auto")
             replay = live.replayed(history, rules)
@@ -115,7 +116,7 @@ class Results:
         split, aci = (
             live.replayed(history, self.settings.rules(method)) for method in ("split", "aci")
         )
-        scores = rules.scores(history)
+        scores, score, scored = rules.scores(history), SCORES[rules.score], history.scored_forecast
         base = self.arrays["place"] - history.days
         after = base + np.maximum(
             dated.next_checkpoint(history, ~np.isnan(scores)), -GROUP_STRIDE / 2
@@ -133,23 +134,34 @@ class Results:
             "level": aci.level,
             "status": status.statuses(history, rules, split, record),
             "dates": _where(banded, split.dates),
-            "scale": _where(rules.usable(history), SCORES[rules.score].scale(history.forecast)),
+            "scale": _where(score.usable(scored), score.scale(scored)),
             "least": rules.floors(history),
             "error": scores,
             "after": _where(~np.isnan(scores), after),
             "k": rank(split.n, rules.alpha),
             "q": split.q,
+            "allowed": split.q * history.widening,
             "aci_k": np.maximum(rank(aci.n, aci.level), 0),
             "aci_q": aci.q,
+            "aci_allowed": aci.q * history.widening,
             "fed": aci.fed,
         }
         if self.out_of_order.any():
             unsorted = np.full(history.size, NEEDS_ORDER)
-            self.arrays |= dict.fromkeys(("level", "aci_k", "aci_q"), unsorted)
+            self.arrays |= dict.fromkeys(("level", "aci_k", "aci_q", "aci_allowed"), unsorted)
             self.arrays |= dict.fromkeys(
                 ("aci_lower", "aci_upper"), np.where(rules.usable(history), unsorted, "")
             )
             self.arrays["fed"] = np.full(history.size, np.nan)
+
+    def _pickups(self) -> None:
+        history = self.history
+        self.arrays |= {
+            "scored": history.scored_forecast,
+            "ours": _where(history.picked_up, history.scored_forecast),
+            "widening": _where(history.widening > 1, history.widening),
+            "rough": _where(history.rough, 1.0),
+        }
 
     def columns(self) -> dict[str, list[Any]]:
         """Cell values from the table's first row to its last, with "" in the empty rows."""

@@ -27,6 +27,7 @@ from ..landmarks import named_area, named_value, our_areas
 from ..tables import Table
 from . import history_sheet, settings
 from .history_columns import CALCULATED, COLUMNS, INPUTS
+from .workings import CHANGE_FLAGS
 
 KEYS = [column.key for column in INPUTS]
 
@@ -74,9 +75,8 @@ class Rows:
         table, usual = self.table, our_functions.given(self.book)
         last = max(last, table.first)
         settled = [Area.down(table.name, table.letters[key]) for key in CALCULATED]
-        settled += [
-            named_area(self.book, name) for name in ("first_row", "last_row", "totals_now", "stale")
-        ]
+        names = ("first_row", "last_row", "totals_now", *CHANGE_FLAGS)
+        settled += [named_area(self.book, name) for name in names]
         ranges = {
             f"h_{key}": Area.down(table.name, letter, table.first, last)
             for key, letter in table.letters.items()

@@ -18,7 +18,7 @@ from ...xlsx.results import Saved, save_results
 from ...xlsx.sheet import Formula, Scalar
 from ..landmarks import OUR_AREAS, kept_area, named_area, named_value
 from ..tables import Table
-from . import board, coverage, history_sheet, workings
+from . import board, coverage, history_sheet, pickups, workings
 from .history_columns import ALWAYS_LIVE, CALCULATED
 from .results import Results
 from .rows import KEYS, Rows
@@ -27,6 +27,8 @@ from .workings import LIVE_ROWS, SPARE_ROWS
 PRINTED_SPARE_ROWS = 10
 # An input may be a formula that reads other rows, or even a band. Each pass follows one such step.
 MOST_PASSES = 6
+# A date after any other, since a cell cannot hold infinity.
+NEVER = 1e9
 
 
 def update(book: Package, change: Callable[[Rows], None] | None, saved: Saved) -> list[str]:
@@ -63,6 +65,8 @@ def _read(book: Package) -> Rows:
     for key in CALCULATED:
         rows.table.refuse_edits(key, typed_too=key in ALWAYS_LIVE or not as_values)
     rows.read()
+    if rows.picked_up:
+        pickups.refuse_typed(rows)
     return rows
 
 
@@ -76,7 +80,7 @@ def _fill(rows: Rows) -> tuple[int, list[str]]:
         History(rows.entries)
         rows.arrange(formulas_end)
         history = live.prepared(rows.entries, chosen.since, rows.picked_up)
-        rows.complete("forecast", history.forecast)
+        remade = pickups.rewrite(rows, history.forecast) if history.picked_up else []
         rows.complete("group", history.edition_text("group"))
         numbers = rows.entries.rows.index.to_numpy(np.intp) - table.top
         results = Results(history, chosen, numbers, any("auto" in key for key in table.letters))
@@ -90,8 +94,9 @@ def _fill(rows: Rows) -> tuple[int, list[str]]:
     totals = workings.totals({key: table.values(key, used) for key in KEYS}, used, chosen)
     for name in ("totals_then", "totals_now"):
         _save_totals(book, name, totals)
-    _save_result(book, named_area(book, "stale").corner, False)
-    notes = ["Rows were moved into date order."] * rows.moved
+    for name in workings.CHANGE_FLAGS:
+        _save_result(book, named_area(book, name).corner, False)
+    notes = ["Rows were moved into date order."] * rows.moved + remade
     if results.out_of_order.any():
         notes.append(
             f'Sheet "{table.name}" is out of date order. Things of yours are tied to its rows, so '
@@ -109,7 +114,8 @@ def _withhold(table: Table, last: int) -> str:
     _fill_coverage(table.book, {column.key: [] for column in coverage.COLUMNS})
     for name in ("totals_then", "totals_now"):
         _save_totals(table.book, name, [None] * len(workings.TOTALS))
-    _save_result(table.book, named_area(table.book, "stale").corner, None)
+    for name in workings.CHANGE_FLAGS:
+        _save_result(table.book, named_area(table.book, name).corner, None)
     return (
         f'The calculated columns of "{table.name}" and Coverage rest on an input that only Excel '
         "can work out, and were cleared. Open the workbook in Excel, save it, and refresh again."
@@ -135,6 +141,7 @@ def _fill_history(
     state: dict[str, Scalar] = {
         "as_values": history.size > LIVE_ROWS,
         "picked_up": history.picked_up,
+        "scores_from": min(history.scores_from, NEVER),
         "last_row": last,
     }
     plain = {

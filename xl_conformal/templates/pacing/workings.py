@@ -48,6 +48,11 @@ _WARNING = f.first_of(
         '"The inputs have changed since the bands were worked out. Run: xl-conformal refresh"',
     ),
     (
+        "AND(picked_up,counts_changed)",
+        '"The counts have changed since our forecasts were made from them. Run: xl-conformal '
+        'refresh"',
+    ),
+    (
         "AND(learned_rows>0,stale)",
         '"The inputs have changed, so the Board shows the ranked band in place of the learned one. '
         'Run: xl-conformal refresh"',
@@ -68,6 +73,7 @@ _CELLS: dict[str, tuple[str, Any]] = {
     "first_row": ("First row of the history", 2),
     "last_row": ("Last row of the history", 2),
     "picked_up": ("Forecasts are xl_conformal's pickup", False),
+    "scores_from": ("No error is known before", 0),
     "as_values": ("Bands are stored as values", False),
     "settings_ok": ("Settings are valid", settings.VALID),
     "needed": ("Closed editions needed", f'IF(settings_ok,{f.min_n("alpha")},"")'),
@@ -93,6 +99,8 @@ _CELLS: dict[str, tuple[str, Any]] = {
     "chosen_id": ("That edition's first row", "IF(chosen_row=0,0,INDEX(h_id,chosen_row))"),
     "chosen_rows": ("Its forecasts", f"COUNTIFS({_CHARTED})"),
 }
+# Whether the inputs differ from those of the last refresh, which settles these itself.
+CHANGE_FLAGS = ("stale", "counts_changed")
 ARRAYS = ("only_above", "chosen_date", "chosen_row")
 SUMMED = (
     "as_of",
@@ -105,12 +113,34 @@ SUMMED = (
     "to_date",
 )
 LENGTHS = ("series", "edition", "group", "exclude", "break")
+# The totals that our pickup forecasts rest on.
+PICKUP_INPUTS = (
+    "as_of",
+    "outcome_date",
+    "actual",
+    "days_out",
+    "to_date",
+    "series",
+    "edition",
+    "exclude",
+    "since",
+)
 
 
 def cells(with_auto: bool) -> dict[str, tuple[str, Any]]:
     """Name: label, and a formula or else the value that a refresh starts from."""
     learned = 'IF(score="relative",COUNTIF(h_auto_status,"*; learned,*"),0)' if with_auto else "0"
-    return _CELLS | {"learned_rows": ("Rows with a learned band", learned)} | summary.WORKINGS
+    derived = {
+        "learned_rows": ("Rows with a learned band", learned),
+        "counts_changed": ("Inputs of our forecasts have changed", _any_changed(PICKUP_INPUTS)),
+    }
+    return _CELLS | derived | summary.WORKINGS
+
+
+def _any_changed(names: tuple[str, ...]) -> str:
+    places = (list(TOTALS).index(name) + 1 for name in names)
+    pairs = ((f"INDEX(totals_now,{i})", f"INDEX(totals_then,{i})") for i in places)
+    return f"OR({','.join(f'ABS({now}-{then})>1E-12*ABS({then})' for now, then in pairs)})"
 
 
 def _position(name: str, options: Any) -> str:

@@ -24,13 +24,15 @@ FEWEST_EDITIONS = 19
 MARGIN = 0.75
 # A share of a forecast that is under this share of its series' usual actual means nothing.
 TINY = 0.1
+# Rough forecasts from counts err far more than others. This share of the other kind is too much.
+UNLIKE = 0.1
 # A forecast made on its closing day is taken as made this many days before.
 MOMENT = 1e-6
 LEARNED = "; learned, so no guarantee: leans most on "
 
 
 def replay(history: History, rules: Rules) -> Replay:
-    closed = history.eligible(rules.since) & ~np.isnan(history.forecast)
+    closed = history.eligible(rules.since) & ~np.isnan(history.scored_forecast)
     if not closed.any():
         return split.replay(history, replace(rules, method="split", score="absolute"))
     learned, preferred = _learned(history, closed, rules)
@@ -52,6 +54,7 @@ def _learned(history: History, closed: Flags, rules: Rules) -> tuple[Replay, Fla
     floor = rules.floors(history)
     history = copy.copy(history)
     history.as_of = np.fmin(history.as_of, history.closes - MOMENT)
+    history.forecast = history.scored_forecast
     pasts = Pasts(history, closed)
     usual = shapes.usual_actual(history, pasts)
     tiny = (history.forecast == 0) | (np.abs(history.forecast) < TINY * usual)
@@ -63,6 +66,9 @@ def _learned(history: History, closed: Flags, rules: Rules) -> tuple[Replay, Fla
     preferred = tiny | _outscored(history, closed, pasts, standing)
     # Past forecasts of 0 give the ranked band no score, and can leave it with too few.
     preferred |= split_is_short & (n >= FEWEST_EDITIONS)
+    if history.picked_up:
+        preferred |= (n >= FEWEST_EDITIONS) & _among_unlike(history, pasts)
+        preferred &= np.isnan(history.hindcast)
 
     bounded = n >= rules.fewest
     band = _opened(history, blend.band(history, pasts, field, standing.weights), bounded, rules)
@@ -82,6 +88,12 @@ def _split_as_judged(history: History, tiny: Flags, rules: Rules) -> tuple[Band,
     )
     band = Band(*(np.where(tiny, np.nan, bound) for bound in ranked.band))
     return band, ranked.n < FEWEST_EDITIONS
+
+
+def _among_unlike(history: History, pasts: Pasts) -> Flags:
+    """Rows whose ranked band would be set by the errors of our other kind of forecast."""
+    share_rough = pasts.group.mean(history.rough.astype(float))
+    return np.where(history.rough, 1 - share_rough, share_rough) > UNLIKE
 
 
 def _outscored(history: History, closed: Flags, pasts: Pasts, standing: blend.Standing) -> Flags:

@@ -42,13 +42,15 @@ def shapes(history: History, pasts: Pasts, usual: Floats) -> list[Shape]:
     size = np.fmax(np.abs(forecast), usual)
     size = np.where(size > 0, size, np.nan_to_num(pasts.group.mean(np.abs(actual))))
 
+    kind = _error_of_kind(history, pasts, size) if history.picked_up else 1.0
+
     def shape(words: str, centre: Floats, power: float, factor: Floats | float = 1.0) -> Shape:
-        scale = size**power * factor
+        scale = size**power * factor * kind
         # A forecast of 0, made when no actual had been more, can be sized only by its own actual.
         unit = np.where(scale > 0, scale, np.abs(actual) ** power)
         return Shape(words, centre, scale, np.nan_to_num(ratio(actual - centre, unit)))
 
-    own_size = size**OWN_POWER
+    own_size = size**OWN_POWER * kind
     own, _ = _recent_error(pasts, actual - forecast, own_size)
     corrected = _corrected(history, pasts, own * own_size)
     own, common = _recent_error(pasts, actual - corrected, own_size)
@@ -60,6 +62,22 @@ def shapes(history: History, pasts: Pasts, usual: Floats) -> list[Shape]:
         shape("a corrected forecast", corrected, 0.5),
         shape("a corrected forecast and this series' recent errors", corrected, OWN_POWER, factor),
     ]
+
+
+def _error_of_kind(history: History, pasts: Pasts, size: Floats) -> Floats:
+    """The mean error so far of our rough forecasts, or else of our others, as a share of size.
+
+    Unscaled, the errors of every show's first edition would set the width of its later bands.
+    """
+    rough, past = history.rough, pasts.lead
+    share = ratio(np.abs(history.actual - history.forecast), size)
+    of_rough, of_others = (past.mean(np.where(kind, share, np.nan)) for kind in (rough, ~rough))
+    usual = np.where(rough, of_rough, of_others)
+    # The first of a kind go by all errors. A hindcast has no band, so it may go by its own.
+    at_close = np.where(np.isnan(history.hindcast), np.nan, past.mean_at_close(share))
+    for fallback in (past.mean(share), pasts.group.mean(share), at_close, 1.0):
+        usual = np.where(np.isnan(usual), fallback, usual)
+    return np.maximum(usual, LEAST_SCALE)
 
 
 def _recent_error(pasts: Pasts, errors: Floats, size: Floats) -> tuple[Floats, Floats]:
