@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..checks.errors import InputError
-from ..history import dated, entries, live, spellings
+from ..history import dated, entries, live, spellings, status
 from . import content, entries_of, layouts, locating, surroundings, telling
 from .request import Request
 
@@ -22,6 +22,9 @@ class HeldOut(NamedTuple):
     forecast: float | None
     choice: str
     notes: list[str]
+    # As in History, for a forecast of ours.
+    widening: float = 1.0
+    rough: bool = False
 
 
 def held_out(request: Request, since: float | None) -> HeldOut:
@@ -75,19 +78,19 @@ def _at_latest_checkpoint(request: Request, since: float | None) -> HeldOut:
             "It has no forecasts, and too little history to make one. Add a forecast column."
         )
     row = np.lexsort((history.as_of, np.isnan(history.actual), forecast))[-1]
-    closed = forecast & history.eligible(since)
+    scored = history.scored_forecast
+    closed = ~np.isnan(scored) & history.eligible(since)
     at = next(at for at in dated.checkpoints(history, closed, history.group) if row in at.rows)
     i = np.argmax(at.rows == row)
     donors = [
         j for j in at.donors[at.start[i] : at.stop[i]] if history.edition[j] != history.edition[row]
     ]
     past = [
-        (history.name(j).strip('"'), float(history.forecast[j]), float(history.actual[j]))
-        for j in donors
+        (history.name(j).strip('"'), float(scored[j]), float(history.actual[j])) for j in donors
     ]
+    widening, rough = float(history.widening[row]), bool(history.rough[row])
+    choice = f"Set up for {history.name(row)} at {history.days[row]:g} days out"
+    choice += f"{status.ROUGH * rough}{status.PICKUP * history.picked_up}."
     return HeldOut(
-        past,
-        float(history.forecast[row]),
-        f"Set up for {history.name(row)} at {history.days[row]:g} days out.",
-        history.entries.notes,
+        past, float(history.forecast[row]), choice, history.entries.notes, widening, rough
     )

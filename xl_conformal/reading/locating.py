@@ -25,10 +25,20 @@ _NAMELESS = re.compile(r"column \d+")
 def table_of(page: Page, mapping: Mapping[str, str]) -> Table:
     """A history's own columns in `cells`, and all the others in `unused`."""
     top = headings.header_row(page.head, mapping)
+    if _holds_our_pickups(page, top):
+        mapping = {"forecast": "", **mapping}
     table = table_of_columns(page, top, range(page.cells.shape[1]), mapping)
     _take_suggested(table, {name for name, heading in mapping.items() if not heading})
     _ask_about_counts(table, mapping)
     return table
+
+
+def _holds_our_pickups(page: Page, top: int) -> bool:
+    """A counts-only workbook is read as counts, or it would get other bands than it shows."""
+    header = list(page.head[top])
+    if columns.OUR_PICKUPS not in header:
+        return False
+    return bool(content.sample(page.under(top).iloc[:, header.index(columns.OUR_PICKUPS)]))
 
 
 def table_of_columns(

@@ -117,12 +117,11 @@ def split_workbook(request: Request) -> Made:
         opened = reading.opened(request.source, request.hints)
         with naming(request.source):
             chosen = held_out.held_out(opened, request.settings.since)
-    past, forecast, source, notes = chosen
-    book = split.workbook(past, forecast, request.settings.alpha, request.settings.score, source)
-    about = f"a split workbook with {wording.count(len(past), 'closed edition')}"
+    book = split.workbook(chosen, request.settings.alpha, request.settings.score)
+    about = f"a split workbook with {wording.count(len(chosen.past), 'closed edition')}"
     made = finish(book, about, ("headline", "strongest"), None, request.with_lambdas)
-    made.findings[:0] = [source] * bool(source)
-    made.notes = notes
+    made.findings[:0] = [chosen.choice] * bool(chosen.choice)
+    made.notes = chosen.notes
     return made
 
 

@@ -9,6 +9,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from ..checks import limits
 from ..core.scores import SCORES
+from ..reading.held_out import HeldOut
 from ..sheet import formulas as f
 from . import charts, style
 
@@ -105,14 +106,17 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
     return sheet
 
 
-def _level_rows(c: str) -> dict[str, tuple[str, str | None]]:
+def _level_rows(c: str, chosen: HeldOut) -> dict[str, tuple[str, str | None]]:
     """Each line of the table of bands, for the level in column `c`."""
     alpha, n, k, q = (f"{c}{row}" for row in (9, 10, 11, 12))
     divisor = f.scale("forecast", "score")
     usable = f"IF(ISNUMBER(forecast),{divisor}>0,FALSE)"
+    allowed = f"IF(ISNUMBER({q}),{q}*MAX(1,N(widening)),{q})" if chosen.widening > 1 else q
+    guaranteed = '"none"' if chosen.rough else f"{k}/({n}+1)"
 
     def bound(upper: bool) -> str:
-        return f'IF(AND(warning="",{usable}),{f.bound(upper, "forecast", q, "score", divisor)},"")'
+        formula = f.bound(upper, "forecast", allowed, "score", divisor)
+        return f'IF(AND(warning="",{usable}),{formula},"")'
 
     return {
         "Miss rate (alpha)": (f"IF(AND(N({c}8)>=0.5,N({c}8)<1),1-{c}8,NA())", "0.0##"),
@@ -122,20 +126,26 @@ def _level_rows(c: str) -> dict[str, tuple[str, str | None]]:
         "Edition that sets the width": (f'IF({k}>{n},"none",INDEX(sorted_editions,{k}))', None),
         "Lower": (bound(False), "quantity"),
         "Upper": (bound(True), "quantity"),
-        "Coverage really guaranteed": (f'IF({k}>{n},"no band",{k}/({n}+1))', style.PERCENT),
+        "Coverage really guaranteed": (f'IF({k}>{n},"no band",{guaranteed})', style.PERCENT),
         "Closed editions needed": (f.min_n(alpha), style.WHOLE),
     }
 
 
-def _bands_sheet(
-    book: Workbook, forecast: float | None, alpha: float, score: str, source: str
-) -> Worksheet:
+def _widening_row(sheet: Worksheet, widening: float) -> None:
+    style.put(sheet, "A5", "Widen the band by a factor of", "label", height=20)
+    style.put(sheet, "B5", widening, "input", "0.0", name="widening").alignment = style.CENTRED
+    style.put(sheet, "C5:D5", "for a show that is new or has shrunk", "aside")
+    style.numbers_only(sheet, "B5")
+
+
+def _bands_sheet(book: Workbook, chosen: HeldOut, alpha: float, score: str) -> Worksheet:
+    forecast = chosen.forecast
     sheet = style.new_sheet(book, "Bands", [36, 22, 22, 22], landscape=False)
     style.title(
         sheet,
         "An honest range on one forecast",
         "Type the new forecast here, and past forecasts and actuals on Past editions. Change only "
-        f"the cream cells. {source}",
+        f"the cream cells. {chosen.choice}",
         "D",
     )
     quantity = style.WHOLE if abs(forecast or 100) >= 100 else "#,##0.00"
@@ -146,6 +156,8 @@ def _bands_sheet(
     style.put(sheet, "C4:D4", "relative, absolute, ape or sqrt", "aside")
     style.numbers_only(sheet, "B3")
     style.pick_from(sheet, "B4", SCORES)
+    if chosen.widening > 1:
+        _widening_row(sheet, chosen.widening)
     words = f.first_of(
         ('warning<>""', "warning"),
         ("ISERROR(C9)", '"Give a coverage from 50% up to, but not reaching, 100%."'),
@@ -163,7 +175,7 @@ def _bands_sheet(
     )
     for c, level in zip("BCD", levels, strict=True):
         style.put(sheet, f"{c}8", level, "input", style.PERCENT)
-        for row, (label, (formula, shown)) in enumerate(_level_rows(c).items(), 9):
+        for row, (label, (formula, shown)) in enumerate(_level_rows(c, chosen).items(), 9):
             cells = (
                 style.put(sheet, f"A{row}", label, "label", height=19),
                 style.put(
@@ -228,14 +240,13 @@ def _chart(bands: Worksheet) -> None:
     bands.print_area = "A1:D40"
 
 
-def workbook(
-    past: Sequence[Sequence[Any]], forecast: float | None, alpha: float, score: str, source: str
-) -> Workbook:
+def workbook(chosen: HeldOut, alpha: float, score: str) -> Workbook:
+    past = chosen.past
     limits.require(
         len(past), MOST_ROWS, "closed editions", "Use the pacing template, or CONFORMAL_BAND."
     )
     book = style.new_workbook("split")
-    bands = _bands_sheet(book, forecast, alpha, score, source)
+    bands = _bands_sheet(book, chosen, alpha, score)
     _chart(bands)
     style.claim_formulas(bands)
     _editions_sheet(book, past)
