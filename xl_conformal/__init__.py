@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .api.forecast import conformal_prob, cqr_band, forecast_band, yoy_spread
     from .api.histories import coverage_report, pacing_bands, read_history
     from .api.regression import enbpi_band, jackknife_band
+    from .api.series import series_band
     from .core.bands import Band
     from .refresh.workbook import refresh
 
@@ -36,6 +37,7 @@ __all__ = [
     "pacing_bands",
     "read_history",
     "refresh",
+    "series_band",
     "yoy_spread",
 ]
 
@@ -45,6 +47,7 @@ _HOMES = (
     "api.adaptive",
     "api.forecast",
     "api.regression",
+    "api.series",
     "api.histories",
     "refresh.workbook",
 )

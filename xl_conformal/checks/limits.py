@@ -8,6 +8,11 @@ COLUMNS = 1_000
 WORKBOOK_ROWS = 50_000
 SHEET_CELLS = 20_000_000
 FILE_BYTES = 300_000_000
+# For a plain series: steps ahead, periods in a cycle, series × steps, and the size of a value.
+HORIZON = 400
+SEASON = 400
+SERIES_STEPS = 250_000
+SERIES_VALUE = 1e100
 
 
 def require(found: int, limit: int, what: str, remedy: str) -> None:

@@ -316,6 +316,28 @@ FUNCTIONS = {
             ),
         ),
         Function(
+            "SERIES_BAND",
+            "Forecast the next periods of a plain series, with bands from a backtest. They carry "
+            "no guarantee.",
+            "Forecast, lower and upper, in three columns for each series, with one row for each "
+            "step ahead.",
+            (
+                _range(
+                    "values",
+                    "Evenly spaced values, oldest first and without their dates: one series, or "
+                    "one to a column. A blank is a gap, not a zero.",
+                ),
+                _value("horizon", "How many periods to forecast after the last value."),
+                ALPHA,
+                _value(
+                    "season",
+                    "The periods in a cycle: 12 for months, 4 for quarters, 52 for weeks, 7 for "
+                    "days, 1 for none. Left out, it is chosen from the values.",
+                ),
+                SIDE,
+            ),
+        ),
+        Function(
             "PACING_BANDS",
             "A band for every row of a pacing history, from only what was known on that row's day.",
             "A header, then one row beside each row of the history: lower, upper, n, coverage, "

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..api.basic import Info
+from ..api.series import SeriesBand
 from ..checks.errors import InputError
 from ..checks.inputs import BOUND_WORDS, is_blank, is_error_text
 from .catalogue import Function, Kind
@@ -112,6 +113,11 @@ def _side_by_side(columns: dict[str, Any]) -> Rows:
 def _spilled(function: Function, result: Any, given: list[Any]) -> Any:
     if isinstance(result, Info):
         return [[name, *column_cells(value)] for name, value in result._asdict().items()]
+    if isinstance(result, SeriesBand):
+        # Each series keeps its three columns together.
+        cells = list(chain.from_iterable(_side_by_side(result._asdict())))
+        width = len(cells) // len(result.forecast)
+        return [cells[i : i + width] for i in range(0, len(cells), width)]
     if isinstance(result, tuple):
         return _side_by_side(result._asdict())  # type: ignore[attr-defined]
     if hasattr(result, "columns"):

@@ -140,6 +140,12 @@ EXAMPLES = (
     ),
     Example("ACI_BOUND", (20,), [[0.95]], "(0.9 + 0.05) / (20 × 0.05)."),
     Example(
+        "SERIES_BAND",
+        ("on_a_line", 2),
+        [[230, 230, 230], [240, 240, 240]],
+        "The line goes on. Its backtest never erred, so the band has no width.",
+    ),
+    Example(
         "PACING_BANDS",
         ("small_history", 0.5),
         [[180, 220, 1], [270, 330, 2]],
