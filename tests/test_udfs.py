@@ -148,8 +148,10 @@ def test_arguments_are_named_as_in_python():
             "history" if name == "frame" else name
             for name in inspect.signature(function.twin).parameters
         ]
+        # A worksheet has no options for reading a history.
+        reading = ("columns", "editions", "year_end", "horizon") if "history" in twins else ()
         assert [argument.name for argument in function.arguments] == [
-            n for n in twins if n not in ("model", "columns", "editions", "year_end")
+            n for n in twins if n not in ("model", *reading)
         ]
 
 

@@ -75,6 +75,12 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
         metavar="MONTH",
         help="the month in which a fiscal year ends, from 1 to 12",
     )
+    add(
+        "--horizon",
+        type=int,
+        metavar="H",
+        help="for dates and values with no forecasts: forecast this many periods ahead",
+    )
 
 
 def parser() -> argparse.ArgumentParser:

@@ -21,12 +21,14 @@ def read_history(
     sheet: str | None = None,
     editions: object = None,
     year_end: int | None = None,
+    horizon: int | None = None,
 ) -> "pd.DataFrame":
     """Read a file or frame of any layout as the commands do, into one row for each forecast.
 
     `columns` maps our names to the file's headings. `dates` ("dmy" or "mdy") and `decimal`
     ("." or ",") settle what the file cannot. `editions` is a file or frame with each edition's
     series, date and target. `year_end` is the month, from 1 to 12, in which a fiscal year ends.
+    With `horizon`, it is a plain series, and the rows are our own forecasts of so many periods.
     What was understood is in `frame.attrs["notes"]`. docs/files.md describes the layouts.
     """
     from .. import reading
@@ -39,6 +41,7 @@ def read_history(
         sheet,
         editions,
         year_end,
+        horizon,
     )
     return reading.read(path, hints).frame()
 
@@ -48,13 +51,15 @@ def _history(
     columns: Mapping[str, str] | None,
     editions: object,
     year_end: int | None,
+    horizon: int | None,
     since: float | None,
 ) -> "History":
     from .. import reading
     from ..history import live
     from ..history.table import Hints
 
-    found = reading.read(source, Hints(columns or {}, editions=editions, year_end=year_end))
+    hints = Hints(columns or {}, editions=editions, year_end=year_end, horizon=horizon)
+    found = reading.read(source, hints)
     with reading.about(source):
         return live.prepared(found, since)
 
@@ -82,16 +87,17 @@ def pacing_bands(
     side: str = "both",
     editions: object = None,
     year_end: int | None = None,
+    horizon: int | None = None,
 ) -> "pd.DataFrame":
     """A band for every row of a history, from only what was known on that row's day.
 
     `method` is "auto" unless a `score` or `whole_path` is given, which means "split". `side` is
-    as in `forecast_band`, and `columns`, `editions` and `year_end` are as in `read_history`.
+    as in `forecast_band`, and `columns` and the last three are as in `read_history`.
 
     Returns, in the input's row order: lower, upper, n (closed editions), coverage, alpha_t (the
     working level), forecast, status, closing_dates (of those editions), and the record of such
     bands: record_closed, record_held and record_dates. docs/methods.md describes them. For a
-    grid or a list of registrations, series, edition and as_of come first.
+    grid, a list of registrations or a plain series, series, edition and as_of come first.
 
     >>> rows = [["edition", "as_of", "outcome_date", "forecast", "actual"],
     ...         [2024, "2024-02-01", "2024-03-02", 100, 110],
@@ -103,7 +109,7 @@ def pacing_bands(
     from ..history.rules import Rules
 
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path, side)
-    history = _history(frame, columns, editions, year_end, rules.since)
+    history = _history(frame, columns, editions, year_end, horizon, rules.since)
     is_file = isinstance(frame, str | os.PathLike)
     result = _beside_rows(live.bands_frame(history, rules), history.entries, is_file)
     result.attrs["notes"] = history.entries.notes
@@ -124,6 +130,7 @@ def coverage_report(
     columns: Mapping[str, str] | None = None,
     editions: object = None,
     year_end: int | None = None,
+    horizon: int | None = None,
 ) -> "pd.DataFrame":
     """How the published bands, ours and the textbook's fared on the closed rows of a history.
 
@@ -136,7 +143,7 @@ def coverage_report(
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
     by = None if by is None else inputs.choice(by, "by", report.CUTS)
     quoted = None if plus_minus is None else inputs.share(plus_minus, "plus_minus")
-    history = _history(frame, columns, editions, year_end, rules.since)
+    history = _history(frame, columns, editions, year_end, horizon, rules.since)
     rivals = {
         "published": report.published_band(history, quoted),
         rules.method: live.replayed(history, rules).band,

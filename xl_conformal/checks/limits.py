@@ -13,6 +13,8 @@ HORIZON = 400
 SEASON = 400
 SERIES_STEPS = 250_000
 SERIES_VALUE = 1e100
+# With one series to a column: as many as a worksheet has.
+SERIES_COLUMNS = 16_384
 
 
 def require(found: int, limit: int, what: str, remedy: str) -> None:

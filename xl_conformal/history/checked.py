@@ -39,6 +39,8 @@ class History:
         self.picked_up = False
         self._refuse_repeats(self.edition, self.as_of, "as_of")
         self.superseded = self._superseded()
+        # Set where the forecasts are ours, from a plain series.
+        self.backtested = False
 
     def _column(self, name: str) -> Floats:
         return self.entries.rows[name].to_numpy(float)

@@ -53,6 +53,9 @@ class Entries:
     spare_actuals: bool = False
     # Every row under the header, unless the layout has other than one row to a forecast.
     source_rows: pd.Index | None = None
+    # Read as a plain series, and how far ahead the user has asked for, if they have.
+    plain: bool = False
+    horizon: int | None = None
 
     @property
     def names_series(self) -> bool:

@@ -6,6 +6,8 @@ import pandas as pd
 from . import methods, pickup, status
 from .checked import History
 from .entries import Entries
+from .forecasters import series
+from .methods import backtested
 from .methods.replay import Replay
 from .record import record_of
 from .rules import Rules
@@ -14,10 +16,13 @@ from .rules import Rules
 def prepared(entries: Entries, since: float | None = None, always_pick_up: bool = False) -> History:
     history = History(entries)
     pickup.fill_forecasts(history, since, always_pick_up)
+    series.fill_forecasts(history)
     return history
 
 
 def replayed(history: History, rules: Rules) -> Replay:
+    if history.backtested and rules.method == "auto":
+        return backtested.replay(history, rules)
     return methods.chosen(rules).replay(history, rules)
 
 

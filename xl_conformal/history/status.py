@@ -11,6 +11,7 @@ from ..core.ranks import Flags, Floats, Ints, guaranteed_coverage
 from ..core.scores import SCORES
 from . import methods
 from .checked import History
+from .methods import backtested
 from .methods.replay import Replay
 from .record import Record, record_of
 from .rules import CQR, Rules
@@ -26,6 +27,7 @@ RECORD = "; {} of {} such bands held, on {}"
 AFTER_BREAK = "; follows a break, so the guarantee does not apply"
 EXCLUDED = "; excluded from calibration: "
 PICKUP = "; pickup forecast by xl_conformal"
+BACKTESTED = "; forecast by xl_conformal, backtested, so no guarantee"
 NOUNS = {"both": "band", "upper": "upper bound", "lower": "lower bound", "tails": "two-tailed band"}
 
 
@@ -40,7 +42,7 @@ def coverage(history: History, rules: Rules, replay: Replay) -> Floats:
     share = guaranteed_coverage(replay.n, replay.level / rules.tail_count)
     if rules.side == "tails":
         share = np.maximum(2 * share - 1, 0)
-    return np.where(claimed, share, np.nan)
+    return np.where(claimed & (not history.backtested), share, np.nan)
 
 
 def statuses(history: History, rules: Rules, replay: Replay, record: Record | None = None) -> Texts:
@@ -50,7 +52,10 @@ def statuses(history: History, rules: Rules, replay: Replay, record: Record | No
     claim, claims = _claims(history, rules, replay)
     # A row with no band has no record to show.
     past, pasts = _composed(_record_words, *(np.where(banded, count, -1) for count in record))
-    sentence, sentences = _composed(lambda i, j: claims[i] + pasts[j], claim, past)
+    own = (history.backtested & ~np.isnan(history.forecast)).astype(np.intp)
+    sentence, sentences = _composed(
+        lambda i, j, ours: claims[i] + pasts[j] + BACKTESTED * ours, claim, past, own
+    )
     status = np.array(sentences, object)[sentence]
     status[history.break_at >= 0] += AFTER_BREAK
     excluded = history.excluded_at >= 0
@@ -89,6 +94,16 @@ def _claims(history: History, rules: Rules, replay: Replay) -> tuple[Ints, list[
     """What each row's band is, and why it has no guarantee if it has none."""
     method, usable, fewest = methods.chosen(rules), rules.usable(history), rules.fewest
     kind = method.kind.format(level=wording.level(rules.alpha), noun=NOUNS[rules.side])
+
+    if replay.values is not None:
+        return _composed(
+            lambda values, *rest: (
+                backtested.claim(kind, rules, values, *rest) if values else NO_FORECAST
+            ),
+            replay.values,
+            replay.n,
+            (replay.band.upper > replay.band.lower).astype(np.intp),
+        )
 
     def editions(n: int) -> str:
         return wording.count(n, "closed edition")

@@ -6,6 +6,7 @@ from typing import Any, NoReturn
 
 import pandas as pd
 
+from ..checks import inputs, limits
 from ..checks.errors import InputError
 from ..core.ranks import Flags
 
@@ -22,10 +23,16 @@ class Hints:
     editions: object = None
     # The month in which a fiscal year ends.
     year_end: int | None = None
+    # For a plain series: how many periods to forecast, and the most rows for its backtest.
+    horizon: int | None = None
+    most_rows: int = limits.HISTORY_ROWS
 
     def __post_init__(self) -> None:
         if self.year_end is not None and self.year_end not in range(1, 13):
             raise InputError(f"year_end: found {self.year_end!r}. Give a month, from 1 to 12.")
+        if self.horizon is not None:
+            whole = inputs.whole(self.horizon, "horizon", 1, limits.HORIZON)
+            object.__setattr__(self, "horizon", whole)
 
 
 @dataclass

@@ -159,7 +159,10 @@ def _delimited(data: bytes, encoding: str, lines: int, hints: Hints) -> Page:
         return from_rows([])
     width = max(map(len, head))
     remedy = "Keep only the history's columns."
-    limits.require(width, limits.COLUMNS, "columns", remedy)
+    if hints.horizon is None:
+        plain = "If each is a series to forecast, say how many periods ahead: --horizon 12"
+        limits.require(width, limits.COLUMNS, "columns", f"{remedy} {plain}")
+    limits.require(width, limits.SERIES_COLUMNS, "columns", "Split the file by series.")
     limits.require(width * lines, 2 * limits.SHEET_CELLS, "cells", remedy)
     # Room for rows that are longer than the header, so that a refusal can name them.
     strays = range(width, width + STRAY_FIELDS)

@@ -8,6 +8,10 @@ from ..history.table import Table
 from . import content, headings, locating
 
 NAMED_UNUSED = 8
+HORIZON = (
+    "To have xl_conformal forecast it, say how many periods ahead: --horizon 12 (in Python, "
+    "horizon=12)."
+)
 NO_ROWS = "It has a header and no rows. Add one row for each forecast."
 
 

@@ -22,3 +22,5 @@ class Replay:
     caveats: tuple[str, ...] = ("",)
     # For aci, the misses that moved the level.
     fed: Floats | None = None
+    # For a plain series, the values that each forecast was made from.
+    values: Ints | None = None

@@ -8,7 +8,7 @@ from ...history.entries import Entries
 from .. import content, headings, locating, telling
 from ..page import Rows
 from ..request import Request
-from . import backtest, by_period, dated, lags, pacing_sheet, registrations, versions
+from . import backtest, by_period, dated, lags, pacing_sheet, plain, registrations, versions
 
 
 class Layout(Protocol):
@@ -23,6 +23,7 @@ class Layout(Protocol):
 
 
 LAYOUTS: tuple[Layout, ...] = (
+    plain,
     pacing_sheet,
     versions,
     registrations,
@@ -65,6 +66,8 @@ def likeness(head: Rows, mapping: Mapping[str, str]) -> tuple[int, int]:
 
 
 def _why_none(request: Request) -> InputError:
+    if plain.is_across(request) and not request.has("forecast"):
+        return InputError(f"It has periods across the top, and no forecasts. {telling.HORIZON}")
     table = request.table
     if table.cells.index.empty:
         return InputError(telling.NO_ROWS)
@@ -77,14 +80,18 @@ def _why_none(request: Request) -> InputError:
     if request.has("forecast"):
         return telling.no_column(table, missing if request.has("actual") else ["actual"])
     if request.has("to_date"):
-        return telling.no_column(table, missing, "--editions FILE can give the dates. ")
+        counts = "For counts to date, --editions FILE can give the dates. "
+        return telling.no_column(
+            table, missing, f"Is it a plain series? {telling.HORIZON} {counts}"
+        )
     figures = telling.likely(table, "forecast")
     if len(figures) + request.has("actual") < 2:
         by_row = locating.has(table, "date", content.is_date) or request.has("as_of")
         listing = ' If each row is a registration, say so: --column "registered_on=YOUR HEADER"'
         return InputError(
-            f"It has no forecasts. The headers found are: {table.found}. A band is made from past "
-            "errors, so a plain series of actuals is not enough. Add a forecast column, with what "
-            f"was forecast for each period.{listing * by_row}"
+            f"It has no forecasts. The headers found are: {table.found}. {telling.HORIZON} "
+            f"To band your own, add a forecast column.{listing * by_row}"
         )
-    return telling.no_column(table, ["forecast"] + ["actual"] * (not request.has("actual")))
+    plain_series = f"If each column is a series, it has no forecasts. {telling.HORIZON} Otherwise: "
+    missing = ["forecast"] + ["actual"] * (not request.has("actual"))
+    return telling.no_column(table, missing, plain_series * (not request.has("actual")))

@@ -92,10 +92,7 @@ def read(request: Request) -> Entries:
 def from_times(request: Request) -> Entries:
     """For a tidied table whose times are under `period` and `version`."""
     table = request.table
-    if request.has("period") and request.has("edition"):
-        _join_years(table)
-    if request.has("period") and not content.mostly(table.cells["period"], content.is_time):
-        _refuse_yearless(table)
+    complete_periods(request)
     clock = Clock(
         table, request.hints, [name for name in ("period", "version") if request.has(name)]
     )
@@ -116,6 +113,15 @@ def from_times(request: Request) -> Entries:
     if not (request.has("version") or lead or stated):
         _refuse_snapshots(found)
     return found
+
+
+def complete_periods(request: Request) -> None:
+    """Give each period its year, if that is in a column of its own."""
+    table = request.table
+    if request.has("period") and request.has("edition"):
+        _join_years(table)
+    if request.has("period") and not content.mostly(table.cells["period"], content.is_time):
+        _refuse_yearless(table)
 
 
 def _made(

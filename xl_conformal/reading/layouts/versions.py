@@ -17,7 +17,16 @@ from ...checks.inputs import is_blank
 from ...history import spellings
 from ...history.entries import Entries, as_text
 from ...history.table import Origin, Table
-from .. import content, headings, locating, period_names, period_rows, stacked, surroundings
+from .. import (
+    content,
+    headings,
+    locating,
+    period_names,
+    period_rows,
+    stacked,
+    surroundings,
+    telling,
+)
 from ..page import Rows
 from ..request import Request
 from . import by_period
@@ -30,7 +39,7 @@ def _form(cell: object) -> object:
     return "date" if content.is_date(plain) else next(iter(period_names.readings(plain)), None)
 
 
-def _times(row: Sequence[object]) -> list[int]:
+def times_in(row: Sequence[object]) -> list[int]:
     """The positions of a header's times, if it is a row of them and not a row of figures."""
     filled = [i for i, cell in enumerate(row) if not is_blank(cell)]
     timed = [i for i in filled if content.is_time(row[i])]
@@ -53,7 +62,7 @@ def header_row(head: Rows) -> int | None:
         names = set(map(headings.meaning, row)) - {None}
         if "forecast" in names and len(names) > 1:
             return None
-        if len(times := _times(row)) and (len(row) - times[0]) * 3 > widest <= 3 * len(times) + 3:
+        if len(times := times_in(row)) and (len(row) - times[0]) * 3 > widest <= 3 * len(times) + 3:
             return top
         if len(names) > 2:
             return None
@@ -84,14 +93,14 @@ def fits(request: Request) -> bool:
     top = header_row(request.page.head)
     if top is None or request.hints.columns.get("forecast"):
         return False
-    return _side(request, top, _times(request.page.head[top])) is not None
+    return _side(request, top, times_in(request.page.head[top])) is not None
 
 
 def read(request: Request) -> Entries:
     page = request.page
     top = header_row(page.head) or 0
     header, body = page.head[top], page.under(top)
-    times = _times(header)
+    times = times_in(header)
     side = _side(request, top, times) or 0
     labels = body.iloc[:, side]
     actuals = [p for p, heading in enumerate(header) if p != side and _heads_actuals(heading)]
@@ -132,7 +141,7 @@ def _versions_are_across(request: Request, corner: object, labels: pd.Series, co
     if not request.partial:
         raise InputError(
             "It looks like a grid of versions and periods, but has no actuals. Add a row or a "
-            'column named "Actual", beside the versions.'
+            f'column named "Actual", beside the versions. Is it a plain series? {telling.HORIZON}'
         )
     if headings.meaning(corner) in ("version", "as_of") and not headings.means(str(corner), "date"):
         return False

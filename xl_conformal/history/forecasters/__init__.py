@@ -1,0 +1,1 @@
+"""Our own forecasts, for histories that have none."""
