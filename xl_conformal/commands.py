@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from . import wording
 from .arguments import USUAL_ALPHA, parser
+from .checks import limits
 from .checks.errors import InputError, naming
 from .saving import write_atomically
 
@@ -26,11 +27,18 @@ UNUSED_OPTIONS = {
 }
 
 
-def _hints(args: Namespace) -> "Hints":
+def _hints(args: Namespace, for_workbook: bool = False) -> "Hints":
     from .history.table import Hints
 
     return Hints(
-        dict(args.column), args.dates, args.decimal, args.sheet, args.editions, args.year_end
+        dict(args.column),
+        args.dates,
+        args.decimal,
+        args.sheet,
+        args.editions,
+        args.year_end,
+        args.horizon,
+        limits.WORKBOOK_ROWS if for_workbook else limits.HISTORY_ROWS,
     )
 
 
@@ -80,6 +88,8 @@ def new(args: Namespace) -> int:
     _require_free(args.out, args.force, (".xlsx",), args.source, args.editions)
     if args.editions and not args.source:
         raise InputError("--editions describes a history, so it needs --from FILE.")
+    if args.horizon is not None and not args.source:
+        raise InputError("--horizon forecasts a plain series, so it needs --from FILE.")
     from .templates import create
     from .templates.pacing.settings import Settings
 
@@ -94,7 +104,7 @@ def new(args: Namespace) -> int:
         since=args.since,
     )
     with_auto = args.method == "auto" or (args.method is None and args.score is None)
-    request = create.Request(args.source, _hints(args), chosen, with_auto, args.lambdas)
+    request = create.Request(args.source, _hints(args, True), chosen, with_auto, args.lambdas)
     _save(args.out, create.TEMPLATES[args.template](request))
     usual = parser().parse_args(["new", str(args.out)])
     unused = (o for o in UNUSED_OPTIONS[args.template] if getattr(args, o) != getattr(usual, o))
@@ -124,14 +134,15 @@ def bands(args: Namespace) -> int:
         args.whole_path,
         args.side,
     )
-    entries = reading.read(args.source, _hints(args))
+    as_workbook = bool(args.out) and args.out.suffix.lower() == ".xlsx"
+    entries = reading.read(args.source, _hints(args, as_workbook))
     with naming(args.source):
         table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
     if args.out is None:
         _print_all(output.as_csv(table))
         return 0
-    if args.out.suffix.lower() == ".xlsx":
+    if as_workbook:
         from .templates import create
 
         write_atomically(args.out, create.table_workbook(table))
@@ -166,7 +177,7 @@ def _described(outcome: "Outcome", check: bool) -> tuple[str, list[str]]:
 
 
 def refresh(args: Namespace) -> int:
-    from . import reading
+    from .refresh import arriving as appended
     from .refresh import batch
     from .templates.pacing.rows import unstored
 
@@ -174,9 +185,11 @@ def refresh(args: Namespace) -> int:
         raise InputError("--replace applies restated figures, so it needs --append FILE.")
     if args.editions and not args.append:
         raise InputError("--editions describes the rows appended, so it needs --append FILE.")
+    if args.horizon is not None and not args.append:
+        raise InputError("A workbook keeps its horizon. For another, start a new one with: new")
     paths = batch.workbooks_in(args.books)
     alone = len(paths) == 1 and args.books == paths
-    arriving = args.append and reading.read(args.append, _hints(args), partial=True)
+    arriving = args.append and appended.read(args.append, _hints(args), paths[0])
     if arriving:
         _tell(arriving.notes + unstored(arriving))
         sources = {source.resolve() for source in (args.append, args.editions) if source}

@@ -1,6 +1,6 @@
 """Apply arriving rows to one pacing workbook's input cells."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -10,18 +10,21 @@ from ..checks.inputs import is_blank
 from ..history import live
 from ..history.checked import History
 from ..history.entries import Entries
+from ..history.forecasters import series
 from ..templates.pacing.rows import Rows
 from . import finals
-from .matching import matched
+from .matching import matched, with_series
 from .merge import Merge, Replacement, agree, edition_codes, merge
 from .recount import recount
+from .series import roll_forward
 
 
 @dataclass
 class Append:
     """Call it with the workbook's rows. It then says what it did."""
 
-    new: Entries
+    # None for a workbook made from a plain series, which may have had values typed in.
+    new: Entries | None
     restate: bool
     added: int = 0
     actuals_filled: int = 0
@@ -30,6 +33,19 @@ class Append:
     new_editions: list[str] = field(default_factory=list)
 
     def __call__(self, rows: Rows) -> None:
+        if series.is_ours(rows.entries):
+            new = self.new and with_series(rows.entries, self.new)
+            self.added, self.actuals_filled, self.replaced, self.notes = astuple(
+                roll_forward(rows, new, self.restate)
+            )
+            return
+        if self.new is None:
+            return
+        if self.new.plain or series.is_ours(self.new):
+            raise InputError(
+                "Its forecasts are not ours, so it cannot take a plain series or its backtest. "
+                "Refresh it alone and without --horizon, or start a new workbook."
+            )
         new = matched(rows.entries, self.new)
         counted = finals.counted_finals(rows.entries) if new.closes_on_last_count else None
         old = rows.entries if counted is None else finals.reopened(rows.entries, counted)

@@ -19,14 +19,14 @@ _IDENTIFIES = re.compile(
 
 
 def matched(old: Entries, new: Entries) -> Entries:
-    new = _with_series(old, new)
+    new = with_series(old, new)
     if new.inferred_series:
         _require_known_series(old, new)
     new = editions.with_known_dates(old, editions.with_known_names(old, new))
     return _without_spare_actuals(old, new) if new.spare_actuals else new
 
 
-def _with_series(old: Entries, new: Entries) -> Entries:
+def with_series(old: Entries, new: Entries) -> Entries:
     """A file with no series column is for the workbook's one series, unless it hints otherwise."""
     if new.names_series:
         return new

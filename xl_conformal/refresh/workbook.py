@@ -8,15 +8,17 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from .. import reading, saving
+from .. import saving
 from ..checks.errors import InputError, naming
 from ..history.entries import Entries
 from ..history.table import Hints
+from ..templates.pacing import remembered
 from ..templates.pacing.rows import unstored
 from ..templates.upkeep import make_whole
 from ..xlsx.addresses import Place, column_number
 from ..xlsx.archive import read_file
 from ..xlsx.package import Package
+from . import arriving
 from .append import Append
 from .migrations import migrate
 
@@ -59,6 +61,8 @@ def _named(places: Collection[Place]) -> list[str]:
 
 def _bring_up_to_date(book: Package, append: Append | None, check: bool) -> Refreshed:
     upgraded = migrate(book)
+    if append is None and remembered.NAME in book.names():
+        append = Append(None, restate=False)
     upkeep = make_whole(book, append)
     upkeep.notes += upgraded
     saved = upkeep.saved
@@ -127,17 +131,19 @@ def refresh(
     replace: bool = False,
     editions: object = None,
     year_end: int | None = None,
+    horizon: int | None = None,
 ) -> Refreshed:
     """Bring a workbook's formulas and saved results up to date, in place and atomically.
 
     `append` is a file or DataFrame of new forecasts and arrived actuals, and `replace` lets it
-    restate old figures. `editions` and `year_end` are as in `read_history`. With `check`, nothing
-    is written. A workbook that cannot be refreshed raises InputError and is left as it was.
+    restate old figures. The last three are as in `read_history`, but a workbook made from a plain
+    series remembers its own. With `check`, nothing is written. A workbook that cannot be
+    refreshed raises InputError and is left as it was.
     """
     if append is None and (replace or editions is not None):
         raise InputError("replace and editions apply to the rows appended, so they need append.")
-    hints = Hints(columns or {}, editions=editions, year_end=year_end)
-    new = None if append is None else reading.read(append, hints, partial=True)
+    hints = Hints(columns or {}, editions=editions, year_end=year_end, horizon=horizon)
+    new = None if append is None else arriving.read(append, hints, Path(path))
     with naming(path):
         done = refresh_one(Path(path), new, check, replace)
     done.reading = new.notes + unstored(new) if new else []

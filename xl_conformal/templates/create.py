@@ -12,6 +12,7 @@ from .. import reading, wording
 from ..checks.errors import InputError, naming
 from ..history import live, sample, spellings
 from ..history.entries import Entries
+from ..history.forecasters import series
 from ..history.table import Hints
 from ..reading import held_out
 from ..sheet.catalogue import FUNCTIONS
@@ -19,7 +20,7 @@ from ..sheet.cells import column_cells
 from ..xlsx.package import Package
 from . import lambdas, self_check, split, style, tables
 from .landmarks import named_value
-from .pacing import build
+from .pacing import build, remembered
 from .pacing.rows import require_size, unstored
 from .pacing.settings import Settings
 from .upkeep import make_whole
@@ -100,6 +101,8 @@ def pacing_workbook(request: Request) -> Made:
         rows.notes.append("The history has no forecasts, so xl_conformal made pickup forecasts.")
     rows.notes += unstored(rows)
     book = build.empty_workbook(history, request.settings, not request.source, request.with_auto)
+    if history.backtested:
+        remembered.keep(book, request.hints, rows, series.backtest_of(history).horizon)
     return finish(
         book,
         about + ("" if request.source else " (synthetic)"),

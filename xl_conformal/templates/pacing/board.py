@@ -88,7 +88,7 @@ COLUMNS = (
 )
 
 
-def _fan_chart(points: Worksheet, quantity: str, published: bool) -> LineChart:
+def _fan_chart(points: Worksheet, quantity: str, published: bool, backtested: bool) -> LineChart:
     def column(letter: str) -> charts.Reference:
         return charts.cells(points, f"{letter}5:{letter}{4 + FAN_POINTS}")
 
@@ -105,14 +105,17 @@ def _fan_chart(points: Worksheet, quantity: str, published: bool) -> LineChart:
     lines.y_axis.crossBetween = "midCat"
     for chart in (fan, lines):
         chart.set_categories(column("J"))
-    charts.dress(lines, title, ("Date of forecast", "d mmm"), ("Final figure", quantity), 32, 11)
+    across, up = ("Date of forecast", "d mmm"), ("Final figure", quantity)
+    if backtested:
+        across, up = ("End of period", "d mmm yy"), ("Value", quantity)
+    charts.dress(lines, title, across, up, 32, 11)
     lines.legend = None
     # The lines go first: openpyxl forgets an area chart's axes when a user's script loads it.
     lines += fan
     return lines
 
 
-def _latest_bands(sheet: Worksheet, quantity: str, with_auto: bool) -> None:
+def _latest_bands(sheet: Worksheet, quantity: str, with_auto: bool, backtested: bool) -> None:
     """A line for each kind of band. One is blank while it has no band to add."""
     row = "chosen_row"
     followed = '"The same errors, ranked at a level that follows recent misses"'
@@ -124,6 +127,10 @@ def _latest_bands(sheet: Worksheet, quantity: str, with_auto: bool) -> None:
         ("Published", "audit_", f"ISNUMBER({_at('audit_lower', row)})", '"none"', quoted),
         *[("Learned", "auto_", learned, '"none"', _at("auto_status", row))] * with_auto,
     ]
+    if backtested:
+        # Of a plain series, the ranked band only stands in while the learned one is out of date.
+        ranked = ("Conformal", "", f"NOT({learned})" if with_auto else "TRUE", *lines[0][3:])
+        lines = [*lines[3:], ranked, lines[2]]
     for number, (label, prefix, applies, guarantee, basis) in enumerate(lines, 9):
         figures = (_shown(key, row) for key in ("forecast", f"{prefix}lower", f"{prefix}upper"))
         cells = {
@@ -149,6 +156,7 @@ def add_sheet(
     widths: tuple[float, float],
     with_auto: bool,
     published: bool,
+    backtested: bool,
 ) -> None:
     sheet = style.new_sheet(book, TITLE, [])
     for name, formula in shown_names(with_auto).items():
@@ -183,8 +191,8 @@ def add_sheet(
         ["Latest band", "", "", "", "Forecast", "Lower", "Upper", "Guaranteed", "What it rests on"],
         height=20,
     )
-    _latest_bands(sheet, quantity, with_auto)
-    sheet.add_chart(_fan_chart(points, quantity, published), "A13")
+    _latest_bands(sheet, quantity, with_auto, backtested)
+    sheet.add_chart(_fan_chart(points, quantity, published, backtested), "A13")
 
     more = '" (only "&ROWS(open_lines)&" fit; run: xl-conformal refresh)"'
     count = f'"Open editions: "&COUNT(h_open_no)&IF(COUNT(h_open_no)>ROWS(open_lines),{more},"")'

@@ -23,8 +23,10 @@ def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: 
     )
     # Start the board on the latest forecast, of an open edition if there is one.
     latest = np.lexsort((history.as_of, np.isnan(history.actual)))[-1]
+    if history.backtested:
+        latest = int(np.argmax(history.as_of))
     book = style.new_workbook("pacing")
-    points = workings.add_sheet(book, history.picked_up, with_auto)
+    points = workings.add_sheet(book, history.picked_up, with_auto, history.backtested)
     board.add_sheet(
         book,
         points,
@@ -34,9 +36,10 @@ def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: 
         (max(show, 20), edition),
         with_auto,
         published=chosen.plus_minus is not None or not np.isnan(history.published.lower).all(),
+        backtested=history.backtested,
     )
     summary.add_sheet(book, points)
-    history_sheet.add_sheet(book, quantity, (show, edition), with_auto)
+    history_sheet.add_sheet(book, quantity, (show, edition), with_auto, history.backtested)
     coverage.add_sheet(book, quantity, show)
     settings.add_sheet(book, chosen)
     book.move_sheet(points, len(book.sheetnames))

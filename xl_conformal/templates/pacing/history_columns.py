@@ -33,6 +33,8 @@ INPUTS = (
     _input("exclude", "Exclude", 10),
     _input("break", "Break", 12),
 )
+# Only a workbook made from a plain series has this input, and no formula reads it.
+BACKTEST = (Column("backtested_ahead", "Backtested ahead", 12, look="input", optional=True),)
 
 
 def _if(key: str, formula: str) -> str:
@@ -181,6 +183,7 @@ _STATUS = (
             f"{_RECORD}"
         ),
     )
+    + f'&IF(AND(backtested,{{forecast}}<>""),{f.text(status.BACKTESTED)},"")'
     + f'&IF({_of_edition("break_at")}>0,{f.text(status.AFTER_BREAK)},"")'
     + (
         f"&IF({_of_edition('excluded_at')}>0,{f.text(status.EXCLUDED)}&TRIM(INDEX(h_exclude,"
@@ -236,7 +239,8 @@ BANDS = (
         12,
         style.PERCENT,
         formula=_if(
-            "dates", f'IF(OR({{dates}}<needed,{_of_edition("break_at")}>0),"",{{k}}/({{n}}+1))'
+            "dates",
+            f'IF(OR(backtested,{{dates}}<needed,{_of_edition("break_at")}>0),"",{{k}}/({{n}}+1))',
         ),
     ),
     Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "aci_q")),
@@ -415,7 +419,7 @@ WORKINGS = (
         array=True,
     ),
 )
-COLUMNS = (*INPUTS, *AUDIT, *BANDS, *AUTO, *WORKINGS)
+COLUMNS = (*INPUTS, *BACKTEST, *AUDIT, *BANDS, *AUTO, *WORKINGS)
 CALCULATED = tuple(column.key for column in COLUMNS if column.formula)
 # These look at their own row alone, so they stay formulas however long the history is.
 ALWAYS_LIVE = (

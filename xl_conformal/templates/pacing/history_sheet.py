@@ -5,17 +5,21 @@ from openpyxl.utils import get_column_letter
 
 from ...history.spellings import SERIALS
 from .. import style, tables
-from .history_columns import AUDIT, AUTO, BANDS, INPUTS, WORKINGS
+from .history_columns import AUDIT, AUTO, BACKTEST, BANDS, INPUTS, WORKINGS
 
 TITLE, ANCHOR = "Pacing history", "xlc_history"
 
 
 def add_sheet(
-    book: Workbook, quantity: str, name_widths: tuple[float, float], with_auto: bool
+    book: Workbook,
+    quantity: str,
+    name_widths: tuple[float, float],
+    with_auto: bool,
+    backtested: bool,
 ) -> None:
     sheet = style.new_sheet(book, TITLE, [])
     sections = [
-        (INPUTS, style.AMBER),
+        (INPUTS + BACKTEST * backtested, style.AMBER),
         (AUDIT, style.NAVY),
         (BANDS + AUTO * with_auto, style.TEAL),
         (WORKINGS, style.GREY),

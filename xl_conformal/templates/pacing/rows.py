@@ -26,7 +26,7 @@ from .. import our_functions
 from ..landmarks import named_area, named_value, our_areas
 from ..tables import Table
 from . import history_sheet, settings
-from .history_columns import CALCULATED, COLUMNS, INPUTS
+from .history_columns import BACKTEST, CALCULATED, COLUMNS, INPUTS
 
 KEYS = [column.key for column in INPUTS]
 
@@ -48,6 +48,7 @@ class Rows:
     def __init__(self, book: Package) -> None:
         self.book, self.table = book, Table(book, history_sheet.ANCHOR, COLUMNS)
         self.sheet = self.table.sheet
+        self.keys = KEYS + [column.key for column in BACKTEST if column.key in self.table.letters]
         self.picked_up = bool(named_value(book, "picked_up"))
         self.moved = self.changed = False
         # Where added rows have been written.
@@ -59,7 +60,7 @@ class Rows:
 
     def formula_inputs(self) -> set[Place]:
         """The cells of data and the settings that are formulas."""
-        letters = [self.table.letters[key] for key in KEYS]
+        letters = [self.table.letters[key] for key in self.keys]
         data = {
             Place(self.table.name, letter, row)
             for letter in letters
@@ -88,7 +89,7 @@ class Rows:
         table = self.table
         used = {
             row
-            for key in KEYS
+            for key in self.keys
             for row in self.sheet.filled_rows(table.letters[key])
             if row > table.top
         }
@@ -101,12 +102,12 @@ class Rows:
             )
         rows = sorted(used)
         self.cells = pd.DataFrame(
-            {key: table.values(key, rows) for key in KEYS}, rows, dtype=object
+            {key: table.values(key, rows) for key in self.keys}, rows, dtype=object
         )
-        origin = Origin({column.key: column.title for column in INPUTS})
+        origin = Origin({column.key: column.title for column in INPUTS + BACKTEST})
         with naming(f'Sheet "{table.name}"'):
             self.entries = entries.parse(Cells(self.cells, origin, ""), Hints())
-            for key in KEYS:
+            for key in self.keys:
                 if key not in TEXT:
                     self._convert_text(key)
         self.entries.rows = self.entries.rows.astype(dict.fromkeys(TEXT, object))
@@ -175,7 +176,7 @@ class Rows:
         if moves and not self._free_to_move(moves, places[-1]):
             order = np.concatenate([np.arange(len(old)), order[order >= len(old)]])
             places, moves = self._places(old, len(frame)), {}
-        for key in KEYS if moves else ():
+        for key in self.keys if moves else ():
             self.sheet.move(table.letters[key], moves)
         for row, hidden in [(new, self.sheet.is_hidden(old)) for old, new in moves.items()]:
             self.sheet.set_hidden(row, hidden)
@@ -184,7 +185,7 @@ class Rows:
         frame = frame.iloc[order]
         fresh = order >= len(old)
         self.fresh = np.array(places)[fresh].tolist()
-        for key in KEYS:
+        for key in self.keys:
             letter, look = table.letters[key], table.column_style(key)
             for row, value in zip(self.fresh, frame[key][fresh].tolist(), strict=True):
                 self.sheet.write(letter, row, as_cell(value), style=look)

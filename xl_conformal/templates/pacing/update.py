@@ -46,7 +46,7 @@ def update(book: Package, change: Callable[[Rows], None] | None, saved: Saved) -
         if not moved:
             break
         if passes == MOST_PASSES or any(book.value(place) is None for place in moved):
-            notes.append(_withhold(rows.table, last))
+            notes.append(_withhold(rows, last))
             save_results(book, given, saved)
             break
         rows = _read(book)
@@ -100,10 +100,10 @@ def _fill(rows: Rows) -> tuple[int, list[str]]:
     return last, notes
 
 
-def _withhold(table: Table, last: int) -> str:
+def _withhold(rows: Rows, last: int) -> str:
     """An input has lost its result, so all that the core worked out from it must go too."""
-    sheet = table.sheet
-    for letter in (letter for key, letter in table.letters.items() if key not in KEYS):
+    table, sheet = rows.table, rows.sheet
+    for letter in (letter for key, letter in table.letters.items() if key not in rows.keys):
         for row in range(table.first, last + 1):
             sheet.write(letter, row, None, sheet.formula(letter, row))
     _fill_coverage(table.book, {column.key: [] for column in coverage.COLUMNS})
@@ -135,6 +135,7 @@ def _fill_history(
     state: dict[str, Scalar] = {
         "as_values": history.size > LIVE_ROWS,
         "picked_up": history.picked_up,
+        "backtested": history.backtested,
         "last_row": last,
     }
     plain = {

@@ -68,6 +68,7 @@ _CELLS: dict[str, tuple[str, Any]] = {
     "first_row": ("First row of the history", 2),
     "last_row": ("Last row of the history", 2),
     "picked_up": ("Forecasts are xl_conformal's pickup", False),
+    "backtested": ("Forecasts are xl_conformal's, of a plain series", False),
     "as_values": ("Bands are stored as values", False),
     "settings_ok": ("Settings are valid", settings.VALID),
     "needed": ("Closed editions needed", f'IF(settings_ok,{f.min_n("alpha")},"")'),
@@ -107,10 +108,20 @@ SUMMED = (
 LENGTHS = ("series", "edition", "group", "exclude", "break")
 
 
-def cells(with_auto: bool) -> dict[str, tuple[str, Any]]:
+# For a plain series, the Board heads with the next period, and charts all that are ahead.
+_AHEAD = f"{_SHOW_ROWS}*(h_as_of=chosen_date)*ISNUMBER(h_forecast)"
+_NEXT = f"{_AHEAD}*(h_closes=MIN(IF({_AHEAD},h_closes,1E+9)))"
+_BACKTESTED = {
+    "chosen_row": ("That forecast's row", f"MAX(IF({_NEXT},h_row,0))"),
+    "chosen_rows": ("Its periods ahead", f"SUMPRODUCT({_AHEAD})"),
+}
+
+
+def cells(with_auto: bool, backtested: bool = False) -> dict[str, tuple[str, Any]]:
     """Name: label, and a formula or else the value that a refresh starts from."""
     learned = 'IF(score="relative",COUNTIF(h_auto_status,"*; learned,*"),0)' if with_auto else "0"
-    return _CELLS | {"learned_rows": ("Rows with a learned band", learned)} | summary.WORKINGS
+    ours = _CELLS | _BACKTESTED if backtested else _CELLS
+    return ours | {"learned_rows": ("Rows with a learned band", learned)} | summary.WORKINGS
 
 
 def _position(name: str, options: Any) -> str:
@@ -179,7 +190,7 @@ def _level_points(sheet: Worksheet) -> None:
     _points(sheet, 5, LEVEL_POINTS, columns)
 
 
-def _fan_points(sheet: Worksheet) -> None:
+def _fan_points(sheet: Worksheet, backtested: bool) -> None:
     """The chosen edition's latest forecasts, found from the last point up."""
     earlier = f'_xlfn.MAXIFS(h_row,{_CHARTED},h_row,"<"&IF({{i}}={FAN_POINTS},1E+9,{{below}}))'
     banded = "ISNUMBER(INDEX(shown_upper,{0}))"
@@ -193,15 +204,23 @@ def _fan_points(sheet: Worksheet) -> None:
         "Published lower": "IF(ISNUMBER(INDEX(h_audit_lower,{0})),INDEX(h_audit_lower,{0}),{2})",
         "Published upper": "IF(ISNUMBER(INDEX(h_audit_upper,{0})),INDEX(h_audit_upper,{0}),{2})",
     }
+    if backtested:
+        # A period is drawn on its last day, and their rows are in date order.
+        place = f"MAX(1,ROUND({{i}}*chosen_rows/{FAN_POINTS}+0.49,0))"
+        row = f"SUMPRODUCT(LARGE({_AHEAD}*h_row,chosen_rows+1-{place}))"
+        columns["Row"] = f"IF(chosen_rows=0,1,{row})"
+        columns["As of"] = (
+            "N(INDEX(h_closes,{0}))-MIN(1,grid_step)-IF(AND({i}=1,chosen_rows<2),1,0)"
+        )
     _points(sheet, 9, FAN_POINTS, columns)
 
 
-def add_sheet(book: Workbook, picked_up: bool, with_auto: bool) -> Worksheet:
+def add_sheet(book: Workbook, picked_up: bool, with_auto: bool, backtested: bool) -> Worksheet:
     sheet = style.new_sheet(book, TITLE, [38, 14, 14, 3, 9, 9, 9, 3, *[11] * 8, 3, 34])
     style.title(
         sheet, TITLE, "Cells that the other sheets share. Nothing here needs changing.", "G", 18
     )
-    for row, (name, (label, content)) in enumerate(cells(with_auto).items(), 4):
+    for row, (name, (label, content)) in enumerate(cells(with_auto, backtested).items(), 4):
         style.put(sheet, f"A{row}", label)
         if isinstance(content, str):
             style.put(
@@ -227,7 +246,7 @@ def add_sheet(book: Workbook, picked_up: bool, with_auto: bool) -> Worksheet:
     style.define(sheet, "totals_then", f"C{top}:C{top + len(TOTALS) - 1}")
 
     _level_points(sheet)
-    _fan_points(sheet)
+    _fan_points(sheet, backtested)
     show = 'IF({above}="","",IFERROR(INDEX(h_show,MATCH({i},h_show_no,0)),""))'
     _points(sheet, 18, LISTED_SHOWS, {"Shows": show})
     style.define(sheet, "shows", f"R5:R{4 + LISTED_SHOWS}")

@@ -1,0 +1,39 @@
+"""How a plain series was read, kept in its workbook so that a refresh reads the next alike."""
+
+import json
+from dataclasses import replace
+
+from openpyxl import Workbook
+
+from ...checks.errors import InputError
+from ...history.entries import Entries
+from ...history.table import Hints
+from ...sheet import formulas
+from ...xlsx.package import Package
+from .. import style
+
+NAME = "xlc_series_options"
+OPTIONS = ("horizon", "dates", "decimal", "year_end")
+# Excel's limit for a piece of text in a formula.
+LONGEST = 255
+
+
+def keep(book: Workbook, hints: Hints, found: Entries, horizon: int) -> None:
+    options = {name: getattr(hints, name) for name in OPTIONS} | {"horizon": horizon}
+    columns = {"series": found.inferred_series} if found.inferred_series else {}
+    text = json.dumps(options | {"columns": columns | dict(hints.columns)}, ensure_ascii=False)
+    if len(text) > LONGEST:
+        text = json.dumps(options | {"columns": {}})
+    style.define_as(book, NAME, formulas.text(text))
+
+
+def recalled(book: Package, given: Hints) -> list[Hints]:
+    """The ways to try: with the headings that were named then, and without. What is given wins."""
+    try:
+        kept = json.loads(book.names().get(NAME, "")[1:-1].replace('""', '"'))
+        options = {name: getattr(given, name) or kept[name] for name in OPTIONS}
+        plain = replace(given, **options)
+        columns = {str(name): str(heading) for name, heading in kept["columns"].items()}
+    except (ValueError, LookupError, TypeError, AttributeError, InputError):
+        return []
+    return [replace(plain, columns=columns | dict(given.columns))] * bool(columns) + [plain]
