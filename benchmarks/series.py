@@ -18,7 +18,7 @@ import xl_conformal
 
 ALPHA, LEVEL, WINDOWS = 0.1, 90, 5
 # The competitions get this many times as many series as the other collections.
-COMPETITIONS = {"M3 and Tourism": 5, "M1": 3}
+COMPETITIONS = {"M3 and Tourism": 12, "M1": 8}
 TIMED_SERIES, TIMED_HORIZON = 2_000, 12
 
 
@@ -131,6 +131,9 @@ def speed(seed):
         ],
         "`series_band`, one call, no season given": lambda: xl_conformal.series_band(
             values, TIMED_HORIZON
+        ),
+        "`pacing_bands`: reading, the backtest's rows and their record too": lambda: (
+            xl_conformal.pacing_bands(frame, horizon=TIMED_HORIZON)
         ),
     }
     versus_table(f"{TIMED_SERIES:,} series of {length} months, {TIMED_HORIZON} ahead")
