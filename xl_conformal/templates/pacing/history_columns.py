@@ -34,6 +34,8 @@ INPUTS = (
     _input("exclude", "Exclude", 10),
     _input("break", "Break", 12),
 )
+# Only a workbook made from a plain series has this input, and no formula reads it.
+BACKTEST = (Column("backtested_ahead", "Backtested ahead", 12, look="input", optional=True),)
 
 
 def _if(key: str, formula: str) -> str:
@@ -199,6 +201,7 @@ _STATUS = (
             f"{_RECORD}"
         ),
     )
+    + f'&IF(AND(backtested,{{forecast}}<>""),{f.text(status.BACKTESTED)},"")'
     + f'&IF({_of_edition("break_at")}>0,{f.text(status.AFTER_BREAK)},"")'
     + (
         f"&IF({_of_edition('excluded_at')}>0,{f.text(status.EXCLUDED)}&TRIM(INDEX(h_exclude,"
@@ -255,7 +258,8 @@ BANDS = (
         style.PERCENT,
         formula=_if(
             "dates",
-            f'IF(OR({{dates}}<needed,{_of_edition("break_at")}>0,{{rough}}=1),"",{{k}}/({{n}}+1))',
+            f'IF(OR(backtested,{{dates}}<needed,{_of_edition("break_at")}>0,{{rough}}=1),"",'
+            "{k}/({n}+1))",
         ),
     ),
     Column("aci_lower", "Adaptive lower", 12, QUANTITY, formula=_bound(False, "{aci_allowed}")),
@@ -446,7 +450,7 @@ WORKINGS = (
     _working("allowed", "Error allowed", _widened("{q}"), style.LEVEL),
     _working("aci_allowed", "Adaptive error allowed", _widened("{aci_q}"), style.LEVEL),
 )
-COLUMNS = (*INPUTS, *AUDIT, *BANDS, *AUTO, *WORKINGS)
+COLUMNS = (*INPUTS, *BACKTEST, *AUDIT, *BANDS, *AUTO, *WORKINGS)
 CALCULATED = tuple(column.key for column in COLUMNS if column.formula)
 # These look at their own row alone, so they stay formulas however long the history is.
 ALWAYS_LIVE = (
