@@ -372,3 +372,36 @@ def test_years_too_early_for_a_workbook_are_refused_there(cli, tmp_path):
     run = cli("new", "book.xlsx", "--from", "old.csv")
     assert run.status == 2 and "from 1928 on" in run.err
     assert "1872,1872-01-01,1873-01-01" in cli("bands", "old.csv").out
+
+
+def with_figures(text):
+    header, *rows = table(text)
+    return [[*header, "Forecast", "Actual"], *([*row, 4, 5] for row in rows)]
+
+
+@pytest.mark.parametrize(
+    ("text", "editions"),
+    [
+        ("Fiscal Year,Period;2024,12;2025,1;2025,2", ["FY2024-P12", "FY2025-P01", "FY2025-P02"]),
+        ("FY,Quarter;24,Q4;25,Q1", ["FY2024-Q4", "FY2025-Q1"]),
+        ("Fiscal Year,Month;2024,Nov;2024,Dec;2024,Jan", ["2023-11", "2023-12", "2024-01"]),
+        ("Fiscal Year,Month;2024,202312;2024,202401", ["2023-12", "2024-01"]),
+        ("Year,Month;2023-24,Mar;2024-25,Apr", ["2024-03", "2024-04"]),
+        ("Item,Year,Month;A,2024,11;A,2024,12;B,2024,1", ["2024-11", "2024-12", "2024-01"]),
+    ],
+)
+def test_a_fiscal_year_may_have_its_own_column(text, editions):
+    assert read_history(with_figures(text), year_end=3).edition.tolist() == editions
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("Year,Month;2024,Nov;2024,Dec;2024,Jan", 'row 4.*starts again.*"Fiscal year"'),
+        ("Week;51;52;1;2", "row 4.*starts again.*Add a Year column"),
+        ("Fiscal Year,Month;2024,Dec;2024,Jan", "--year-end"),
+    ],
+)
+def test_a_later_period_is_never_put_first(text, message):
+    with pytest.raises(InputError, match=message):
+        read_history(with_figures(text))

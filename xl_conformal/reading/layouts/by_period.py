@@ -5,6 +5,7 @@ made at the start of its own period.
 """
 
 import re
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,16 @@ from ...history import entries, spellings
 from ...history.columns import squeezed
 from ...history.entries import Entries
 from ...history.table import Table
-from .. import content, headings, locating, period_names, period_rows, periods, stacked
+from .. import (
+    content,
+    headings,
+    locating,
+    period_names,
+    period_rows,
+    periods,
+    series_names,
+    stacked,
+)
 from ..periods import Clock, Periods
 from ..request import Request
 from . import backtest
@@ -24,11 +34,18 @@ NAME = "forecasts by period"
 LEADS = ("lag", "horizon", "days_ahead")
 # Alone, these give the period. Beside another time, they say when the forecast was made.
 EITHER_TIME = ("date", "forecastdate")
+FISCAL_YEAR = ("fiscalyear", "financialyear", "fy")
+# The last two parts of a year, or its last and first, running on into the next.
+NEW_YEARS = ((11, 12, 1), (12, 1, 2), (51, 52, 1), (52, 53, 1), (52, 1, 2))
 _PART_OF_YEAR = re.compile(rf"{spellings.MONTH}|[qhwmp]?\d\d?|(?:wk|week|qtr) ?\d\d?", re.I)
 
 
+def _is_part(cell: object) -> bool:
+    return bool(_PART_OF_YEAR.fullmatch(entries.as_text(cell)))
+
+
 def _is_time_or_part(cell: object) -> bool:
-    return content.is_time(cell) or bool(_PART_OF_YEAR.fullmatch(entries.as_text(cell)))
+    return content.is_time(cell) or _is_part(cell)
 
 
 def _is_dated_year(cell: object) -> bool:
@@ -118,8 +135,10 @@ def from_times(request: Request) -> Entries:
 def complete_periods(request: Request) -> None:
     """Give each period its year, if that is in a column of its own."""
     table = request.table
-    if request.has("period") and request.has("edition"):
-        _join_years(table)
+    if request.has("period") and not content.mostly(table.cells["period"], _is_dated_year):
+        _refuse_restarts(table)
+        if request.has("edition"):
+            _join_years(table, request.hints.year_end)
     if request.has("period") and not content.mostly(table.cells["period"], content.is_time):
         _refuse_yearless(table)
 
@@ -235,6 +254,7 @@ def _claim_period(request: Request) -> None:
             :1
         ]:
             table.take("period", title)
+    _claim_fiscal_year(request)
     if request.has("period") and request.has("edition"):
         if content.mostly(table.cells["period"], _is_dated_year):
             table.give_up("edition")
@@ -242,6 +262,17 @@ def _claim_period(request: Request) -> None:
         _rename(table, "edition", "period")
     elif request.has("event_date") and not request.has("period"):
         _rename(table, "event_date", "period")
+
+
+def _claim_fiscal_year(request: Request) -> None:
+    """Beside a month or quarter that has no year of its own."""
+    table = request.table
+    if request.has("edition") or not request.has("period") or "edition" in request.hints.columns:
+        return
+    weekly = "week" in headings.words(request.heading("period"))
+    if not weekly and content.mostly(table.cells["period"], _is_part):
+        for title in [t for t in table.unused if squeezed(t) in FISCAL_YEAR][:1]:
+            table.take("edition", title)
 
 
 def _claim_date(request: Request) -> None:
@@ -309,19 +340,70 @@ def _refuse_yearless(table: Table) -> None:
             table.origin.fail(label, "period", problem)
 
 
-def _join_years(table: Table) -> None:
-    """As when one column has 2024, and another has Jan or 1."""
-    heading = table.origin.headings["period"]
-    if content.mostly(table.cells["period"], _is_dated_year):
+def _named_month(cell: object) -> int:
+    """From 1 for January, or 0 if it is not a month's name."""
+    match = re.fullmatch(spellings.MONTH, entries.as_text(cell).lower())
+    return spellings.MONTHS.index(match["month"][:3]) + 1 if match else 0
+
+
+def _refuse_restarts(table: Table) -> None:
+    """Where December runs into January with no change of year, sorting would put January first."""
+    keys = [name for name in ("series", "edition") if name in table.cells]
+    rows = table.cells[[*keys, "period"]].drop_duplicates()
+    codes, values = spellings.distinct_values(rows["period"])
+    if "edition" in keys and _is_fiscal(table) and any(map(_named_month, values)):
         return
+    steps = (period_names.readings(value).get(period_names.STEPS, (0, 0))[1] for value in values)
+    parts = np.array([*(s or _named_month(v) for s, v in zip(steps, values, strict=True)), 0])[
+        codes
+    ]
+    run = series_names.combined(
+        [np.zeros(len(rows), int), *(pd.factorize(rows[k])[0] for k in keys)]
+    )
+    unbroken = (run[:-2] == run[1:-1]) & (run[1:-1] == run[2:])
+    for turn in NEW_YEARS:
+        at = unbroken & (parts[:-2] == turn[0]) & (parts[1:-1] == turn[1]) & (parts[2:] == turn[2])
+        if at.any():
+            fix = (
+                'If the year is fiscal, head it "Fiscal year" and name the months, like Jan'
+                if "edition" in keys
+                else "Add a Year column"
+            )
+            table.origin.fail(
+                rows.index[int(np.argmax(at)) + turn.index(1)],
+                "period",
+                f"it starts again here, with no change of year. {fix}, or write it like 2026-03.",
+            )
+
+
+def _is_fiscal(table: Table) -> bool:
+    return squeezed(table.origin.headings["edition"]) in FISCAL_YEAR or content.mostly(
+        table.cells["edition"],
+        lambda cell: period_names.FISCAL_YEARS in period_names.readings(cell),
+    )
+
+
+def _join_years(table: Table, year_end: int | None) -> None:
+    """As when one column has 2024, and another has Jan or 1."""
+    heading, fiscal = table.origin.headings["period"], _is_fiscal(table)
     letters = {"quarter": "Q", "qtr": "Q", "week": "W"}
     letter = next((letters[word] for word in headings.words(heading) if word in letters), "M")
+
+    @cache
+    def join(year: str, part: str) -> str:
+        year = "FY" * (fiscal and year.isdigit()) + year
+        ending = period_names.readings(year).get(period_names.FISCAL_YEARS)
+        if not (fiscal and ending and (month := _named_month(part))):
+            return f"{year} {letter * part.isdigit()}{part}" if part else ""
+        if not year_end:
+            raise InputError(
+                f"Which {part} is in {year} depends on the month in which a fiscal year ends. Say "
+                "which, as in --year-end 3 for March."
+            )
+        return f"{ending[0] - (month > year_end)} {part}"
+
     years, parts = (entries.labels(table, name).tolist() for name in ("edition", "period"))
-    joined = [
-        f"{year} {letter * str(part).isdigit()}{part}" if part else ""
-        for year, part in zip(years, parts, strict=True)
-    ]
-    table.cells = table.cells.drop(columns="edition").assign(period=joined)
+    table.cells = table.cells.drop(columns="edition").assign(period=list(map(join, years, parts)))
     table.origin.headings["period"] = f"{table.origin.headings.pop('edition')}+{heading}"
 
 
