@@ -188,3 +188,19 @@ def test_a_part_or_an_older_export_is_not_taken_for_cancellations(week, tmp_path
     edited(path, type_attendance)
     assert "registrations" in refresh(path, whole, editions=EDITIONS).reading[0]
     assert set(history(path).query("Edition == 'Expo 2023'").Actual) == {41}
+
+
+@pytest.mark.parametrize(
+    ("status", "counts"),
+    [
+        *((status, False) for status in ("not_attending", "NOT_GOING", "no-response", "wait_list")),
+        *(
+            (s, True)
+            for s in ("Not cancelled", "No refund", "partially_refunded", "Non-refundable")
+        ),
+    ],
+)
+def test_a_status_is_read_whole(status, counts):
+    rows = [["Expo 2025", "2025-02-27", "Attending"], ["Expo 2025", "2025-02-27", status]]
+    frame = read_history([["Event", "Order date", "Status"], *rows], editions=EDITIONS)
+    assert frame.to_date.tolist() == [1 + counts]

@@ -31,8 +31,9 @@ USED = {
     *TIMES,
 }
 NOT_COMING = re.compile(
-    r"^no$|^not (attending|going|coming|approved|registered)|^no response|^invited|cancel|"
-    r"(?<!partially )(?<!partial )(?<!non-)refund|declin|delet|void|reject|denied|fail|abandon|"
+    r"^no$|^not (attending|going|coming|approved|registered)|^no response|^invited|"
+    r"(?<!partially )(?<!partial )(?<!non )(?<!not )(?<!no )(cancel|refund)|"
+    r"declin|delet|void|reject|denied|fail|abandon|"
     r"wait.?(ing )?list|expired|transferred|withdr[ae]w|duplicate|incomplete|storn|annul",
     re.I,
 )
@@ -263,7 +264,7 @@ def _statuses(request: Request) -> tuple[Flags, dict[bool, list[str]]]:
     for cells in given:
         codes, values = spellings.distinct_values(cells)
         texts = [entries.as_text(value) for value in values]
-        verdicts = [bool(NOT_COMING.search(text)) for text in texts]
+        verdicts = [bool(NOT_COMING.search(re.sub("[-_]", " ", text))) for text in texts]
         gone |= np.array([*verdicts, False])[codes]
         for text, verdict in zip(texts, verdicts, strict=True):
             said[verdict] += [text] * bool(text)
