@@ -204,3 +204,16 @@ def test_a_status_is_read_whole(status, counts):
     rows = [["Expo 2025", "2025-02-27", "Attending"], ["Expo 2025", "2025-02-27", status]]
     frame = read_history([["Event", "Order date", "Status"], *rows], editions=EDITIONS)
     assert frame.to_date.tolist() == [1 + counts]
+
+
+def test_events_of_one_name_are_not_counted_as_one():
+    header = ["Order Date", "Event Name", "Event ID"]
+    rows = [header, ["2024-03-01", "Gala", "11"], ["2025-03-01", "Gala", "12"]]
+    as_one = [["edition", "outcome_date"], ["Gala", "2025-03-01"]]
+    with pytest.raises(InputError, match='--column "edition=Event ID"'):
+        read_history(rows, editions=as_one)
+    assert read_history(rows, {"edition": ""}, editions=as_one).to_date.max() == 2
+    by_id = [as_one[0], ["11", "2024-03-01"], ["12", "2025-03-01"]]
+    assert read_history(rows, {"edition": "Event ID"}, editions=by_id).to_date.tolist() == [1, 1]
+    dated = [[*header, "Event start date"], *([*row, row[0]] for row in rows[1:])]
+    assert read_history(dated).edition.tolist() == ["2024-03-01", "2025-03-01"]

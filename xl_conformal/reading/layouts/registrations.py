@@ -108,6 +108,10 @@ def _choose_columns(request: Request) -> None:
     ):
         if request.hints.columns.get(name) != "":
             locating.claim(table, name, test)
+    for name, heading in (("event_date", "Event start date"), ("outcome_date", "Event end date")):
+        free = not request.has(name) and name not in request.hints.columns
+        if free and (dates := locating.headed(table, heading)):
+            table.take(name, dates)
     if not request.has("series", "edition"):
         for event in locating.candidates(table, "event_id", locating.is_filled)[:1]:
             table.take("series", event)
@@ -177,6 +181,12 @@ def _editions(request: Request, listed: Entries) -> tuple[Ints, Entries]:
     if undistinguished:
         keys["date"] = pd.factorize(rows[date])[0]
     edition = series_names.combined([np.zeros(len(rows), int), *keys.values()])
+    if (
+        not date
+        and "edition" not in rows
+        and not {"series", "edition"} & set(request.hints.columns)
+    ):
+        _require_one_event(request, edition)
     facts = [name for name in ("series", "edition", *columns.DATES, "target") if name in rows]
     first = (
         rows[facts].groupby(edition).first().astype(dict.fromkeys(set(facts) & set(keys), object))
@@ -187,6 +197,19 @@ def _editions(request: Request, listed: Entries) -> tuple[Ints, Entries]:
         request.editions.apply(about)
     _require_dates(about)
     return edition, about
+
+
+def _require_one_event(request: Request, edition: Ints) -> None:
+    """An event that keeps its name from year to year would be counted as one edition."""
+    for title in locating.candidates(request.table, "event_id", locating.is_filled):
+        ids = request.table.unused[title]
+        filled = ~surroundings.blank(ids)
+        if (ids[filled].groupby(edition[filled]).nunique() > 1).any():
+            raise InputError(
+                f'Events of one name differ in "{title}". If each is an edition, say '
+                f"{headings.option('edition', title)}; to count them as one, say "
+                '--column "edition="'
+            )
 
 
 def _name(request: Request, about: Entries, date: str | None) -> None:
