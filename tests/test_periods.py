@@ -405,3 +405,19 @@ def test_a_fiscal_year_may_have_its_own_column(text, editions):
 def test_a_later_period_is_never_put_first(text, message):
     with pytest.raises(InputError, match=message):
         read_history(with_figures(text))
+
+
+@pytest.mark.parametrize("other", ["YTD Actual", "Actual (YTD)", "Actual (prior year)"])
+def test_a_figure_for_another_span_is_neither_taken_nor_offered_first(other):
+    with pytest.raises(InputError, match='--column "actual=Sales"'):
+        read_history(table(f"Month,Forecast,{other},Sales;2024-01,4,5,5;2024-02,4,11,6"))
+
+
+def test_a_grid_leaves_out_the_year_to_date():
+    grid = "Version,Jan-24,Feb-24;Jan 2024,4,4;Actual,5,6;Actual YTD,5,11"
+    assert read_history(table(grid)).actual.tolist() == [5, 6]
+
+
+def test_a_quantile_level_is_not_offered_as_the_forecast():
+    with pytest.raises(InputError, match='--column "forecast=value"'):
+        read_history(table("Month,quantile,value,truth;2024-01,0.5,4,5"))

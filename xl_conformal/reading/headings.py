@@ -94,11 +94,11 @@ _TELLING_WORDS = {
     "registered_on": "registration registered reg signup rsvp booked",
 }
 # Words that make it another figure, as in "Actual (prior year)" or "Forecast error".
-_EARLIER = set("prior previous prev last ly py".split())
+_OTHER_TIME = set("prior previous prev last ly py ytd qtd".split())
 _BESIDE = set("lower upper low high lo hi error".split())
 _ABOUT_A_FIGURE = _BESIDE | set(
     "err errors diff difference delta variance var vs minus accuracy ape mape mae rmse bias change "
-    "residual std sd id flag lag date horizon step version".split()
+    "residual std sd id flag lag date horizon step version quantile".split()
 )
 
 _DECLARED = {column.name: column for column in (*columns.COLUMNS, *LAYOUT_COLUMNS)}
@@ -132,7 +132,7 @@ def _key(heading: str) -> str:
     key = squeezed(heading)
     return (
         ""
-        if key[:3] not in ("low", "upp", "pub") and words(bracketed) & (_EARLIER | _BESIDE)
+        if key[:3] not in ("low", "upp", "pub") and words(bracketed) & (_OTHER_TIME | _BESIDE)
         else key
     )
 
@@ -158,7 +158,7 @@ def suggests(heading: object, name: str) -> bool:
     found = words(heading)
     if found.isdisjoint(_TELLING_WORDS.get(name, "").split()):
         return False
-    return kind_of(name) != "number" or not (is_about_a_figure(heading) or found & _EARLIER)
+    return kind_of(name) != "number" or not (is_about_a_figure(heading) or found & _OTHER_TIME)
 
 
 def subject(heading: str) -> frozenset[str]:
@@ -168,6 +168,10 @@ def subject(heading: str) -> frozenset[str]:
 
 def is_about_a_figure(heading: object) -> bool:
     return bool(words(heading) & _ABOUT_A_FIGURE)
+
+
+def is_of_another_time(heading: object) -> bool:
+    return bool(words(heading) & _OTHER_TIME)
 
 
 def ranked(name: str, headings: Sequence[str]) -> list[list[int]]:

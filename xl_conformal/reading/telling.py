@@ -37,6 +37,7 @@ def likely(table: Table, name: str) -> list[str]:
         timeless = ("period", "version", "horizon", "lag", "product", "place")
         titles = [t for t in locating.numeric(table) if headings.meaning(t) not in timeless]
         titles += [table.origin.headings["target"]] if "target" in table.cells else []
+        titles.sort(key=headings.is_of_another_time)
         return [title for title in titles if not headings.is_about_a_figure(title)]
     test = content.is_calendar if name != "edition" else locating.is_filled
     return [title for title, cells in table.unused.items() if content.mostly(cells, test)]
