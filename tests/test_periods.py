@@ -421,3 +421,16 @@ def test_a_grid_leaves_out_the_year_to_date():
 def test_a_quantile_level_is_not_offered_as_the_forecast():
     with pytest.raises(InputError, match='--column "forecast=value"'):
         read_history(table("Month,quantile,value,truth;2024-01,0.5,4,5"))
+
+
+def test_a_total_with_periods_is_named_and_one_without_is_left_out():
+    text = "Region,Item,Month;N,A,2024-01;N,B,2024-01;N Total,,2024-01;Gesamtergebnis,,"
+    frame = read_history(with_figures(text))
+    assert frame.series.tolist() == ["A / N", "B / N", "N Total"]
+    assert "named like totals: N Total." in " ".join(frame.attrs["notes"])
+
+
+def test_a_wide_sheets_average_is_not_an_edition():
+    frame = read_history(table("Days out,2024,2025,Average;28,4,6,5;7,8,10,9;Final,12,,12"))
+    assert frame.to_date.tolist() == [4, 8, 6, 10]
+    assert 'Not used: "Average"' in frame.attrs["notes"][0]

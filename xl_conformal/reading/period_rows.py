@@ -48,7 +48,18 @@ def entries_for(request: Request, periods: Periods, as_of: Floats) -> Entries:
     found.rows = rows[rows["outcome_date"].notna()].copy()
     series_names.tell_apart(found, table, request.hints)
     _keep_forecasts(found, request.partial)
+    _note_totals(found)
     return found
+
+
+def _note_totals(found: Entries) -> None:
+    """A total that has periods may be wanted, as the top of a hierarchy is."""
+    names = found.rows["series"].unique().tolist() if "series" in found.rows else []
+    totals = [name for name in names if any(map(surroundings.is_total, name.split(" / ")))]
+    if 0 < len(totals) < len(names):
+        found.notes.append(
+            f"Read as series of their own, though named like totals: {headings.listed(totals[:6])}."
+        )
 
 
 def _keep_forecasts(found: Entries, partial: bool) -> None:

@@ -15,12 +15,18 @@ from ..history.table import Table
 from . import content, headings
 
 MOST_NOTES = 60
-_TOTAL = re.compile(r"(.* )?(sub-?)?totals?\b.*|sum|average|avg|mean|overall|gesamt|summe", re.I)
+_TOTAL = re.compile(
+    r"(.* )?(sub-?)?totals?\b.*|sum|average|avg|mean|overall|gesamt(ergebnis)?|summe", re.I
+)
 _ONLY_TOTAL = re.compile(r"(grand |sub-? ?)?totals?:?|sum|average|mean", re.I)
 
 
 def is_total(cell: object) -> bool:
     return isinstance(cell, str) and bool(_TOTAL.fullmatch(cell.strip()))
+
+
+def is_only_total(cell: object) -> bool:
+    return bool(_ONLY_TOTAL.fullmatch(str(cell).strip()))
 
 
 def trim(table: Table, key: str | None) -> None:
@@ -78,7 +84,7 @@ def _totals(table: Table, key: str | None) -> Flags:
     totals = np.zeros(len(table.cells), bool)
     if key is None:
         for cells in (*(cells for _, cells in table.cells.items()), *table.unused.values()):
-            totals |= _where(cells, lambda cell: bool(_ONLY_TOTAL.fullmatch(str(cell).strip())))
+            totals |= _where(cells, is_only_total)
         return totals
     codes, values = spellings.distinct_values(table.cells[key])
     totals = np.array([*map(is_total, values), False])[codes]

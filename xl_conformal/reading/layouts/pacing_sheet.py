@@ -11,7 +11,7 @@ from ...checks.inputs import is_blank, is_error_text
 from ...history import columns, entries, spellings
 from ...history.entries import ONE_SERIES, Entries
 from ...history.table import Origin, Table
-from .. import content, headings, series_names
+from .. import content, headings, series_names, surroundings
 from ..request import Request
 from . import dated
 
@@ -110,7 +110,8 @@ def _table(rows: Sequence[Sequence[Any]], top: int, left: int, dated_elsewhere: 
     remarks: dict[str, pd.Series] = {}
     for j in range(left + 1, len(rows[top])):
         counted = [i for i in checkpoints if not is_blank(rows[i][j])]
-        if counted and _only_words([rows[i][j] for i in checkpoints]):
+        summary = surroundings.is_only_total(rows[top][j])
+        if counted and (summary or _only_words([rows[i][j] for i in checkpoints])):
             remarks[str(rows[top][j] or f"column {j + 1}")] = pd.Series(dtype=object)
             continue
         if not is_blank(rows[top][j]):
