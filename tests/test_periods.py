@@ -434,3 +434,11 @@ def test_a_wide_sheets_average_is_not_an_edition():
     frame = read_history(table("Days out,2024,2025,Average;28,4,6,5;7,8,10,9;Final,12,,12"))
     assert frame.to_date.tolist() == [4, 8, 6, 10]
     assert 'Not used: "Average"' in frame.attrs["notes"][0]
+
+
+@pytest.mark.parametrize(("actuals", "warned"), [((5, 6, 0, 0), True), ((5, 0, 6, 0), False)])
+def test_zeros_for_periods_still_to_come_are_pointed_out(actuals, warned):
+    rows = [[f"2024-0{month}", 4, actual] for month, actual in enumerate(actuals, 1)]
+    frame = read_history([["Month", "Forecast", "Actual"], *rows])
+    assert frame.actual.tolist() == list(actuals)
+    assert ("0 in the last 2 periods, from row 4" in frame.attrs["notes"][-1]) == warned

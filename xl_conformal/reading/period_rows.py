@@ -49,6 +49,7 @@ def entries_for(request: Request, periods: Periods, as_of: Floats) -> Entries:
     series_names.tell_apart(found, table, request.hints)
     _keep_forecasts(found, request.partial)
     _note_totals(found)
+    _note_last_zeros(found)
     return found
 
 
@@ -121,3 +122,21 @@ def _all_in_hindsight(found: Entries) -> InputError:
         f"way round, say: {headings.option('version', period)} {headings.option('period', made)}. "
         'If it is only when the file was made, take each as one period ahead: --column "version="'
     )
+
+
+def _note_last_zeros(found: Entries) -> None:
+    """SUMIFS and lookups give 0 for periods that have not happened yet."""
+    if "actual" not in found.rows:
+        return
+    actuals, ends = found.rows["actual"], found.rows["outcome_date"]
+    zeros = actuals == 0
+    last = ends > ends[actuals.notna() & ~zeros].max()
+    # Where zeros are common, as for slow sellers, a last few say nothing.
+    if (zeros & last).any() and zeros[~last].mean() < 0.2:
+        zeros &= last
+        count = wording.count(ends[zeros].nunique(), "period")
+        first = found.origin.row(ends.index[zeros][0])
+        found.notes.append(
+            f"Every actual is 0 in the last {count}, from {first}. "
+            "If they are not known yet, clear them: a 0 counts as an outcome."
+        )
