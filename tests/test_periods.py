@@ -442,3 +442,22 @@ def test_zeros_for_periods_still_to_come_are_pointed_out(actuals, warned):
     frame = read_history([["Month", "Forecast", "Actual"], *rows])
     assert frame.actual.tolist() == list(actuals)
     assert ("0 in the last 2 periods, from row 4" in frame.attrs["notes"][-1]) == warned
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Scenario,Month,Amount;Forecast,2024-01,1200;Actual,2024-01,1300",
+        "Type,Month,Amount;Forecast,2024-01,1200;Actual,2024-01,1300",
+        "Version,Jan-24,Feb-24;Jan 2024,1200,;Outturn data*,1300,",
+    ],
+)
+def test_actuals_named_down_the_side(text):
+    frame = read_history(table(text))
+    assert dates(frame) == [JANUARY]
+    assert frame[["forecast", "actual"]].to_numpy().tolist() == [[1200, 1300]]
+
+
+def test_a_header_of_two_rows_is_named_as_the_cause():
+    with pytest.raises(InputError, match="header has two rows"):
+        read_history(table(",Jan-24,,Feb-24,;Item,Forecast,Actual,Forecast,Actual;A,1,2,3,4"))

@@ -13,7 +13,9 @@ def says_actual(label: object) -> bool:
     """A row named "Actual" or "Actual sales", but not "Actual v forecast"."""
     if not isinstance(label, str) or headings.suggests(label, "forecast"):
         return False
-    told = headings.words(label) & {"actual", "actuals"} and headings.suggests(label, "actual")
+    told = headings.words(label) & {"actual", "actuals", "outturn"} and headings.suggests(
+        label, "actual"
+    )
     return bool(told) or (headings.meaning(label) == "actual" and "final" not in label.lower())
 
 

@@ -64,9 +64,14 @@ def header_row(head: Rows) -> int | None:
             return None
         if len(times := times_in(row)) and (len(row) - times[0]) * 3 > widest <= 3 * len(times) + 3:
             return top
-        if len(names) > 2:
+        if len(names) > 2 or (names and _heads_every_column(row, widest)):
             return None
     return None
+
+
+def _heads_every_column(row: Sequence[object], widest: int) -> bool:
+    """Or else a first row such as "Forecast, 2024-01, 1200" would pass for a row of times."""
+    return len({cell for cell in row if not (is_blank(cell) or content.is_time(cell))}) == widest
 
 
 def _side(request: Request, top: int, times: list[int]) -> int | None:
@@ -103,6 +108,11 @@ def read(request: Request) -> Entries:
     times = times_in(header)
     side = _side(request, top, times) or 0
     labels = body.iloc[:, side]
+    if times[0] < side and is_blank(header[side]) and stacked.says_actual(labels.iloc[0]):
+        raise InputError(
+            'Its header has two rows, with "Actual" under each period. Give forecasts and actuals '
+            "a row each, or the periods a column: Product, Month, Forecast, Actual."
+        )
     actuals = [p for p, heading in enumerate(header) if p != side and _heads_actuals(heading)]
     across = _versions_are_across(request, header[side], labels, bool(actuals))
     if across:
