@@ -461,3 +461,12 @@ def test_actuals_named_down_the_side(text):
 def test_a_header_of_two_rows_is_named_as_the_cause():
     with pytest.raises(InputError, match="header has two rows"):
         read_history(table(",Jan-24,,Feb-24,;Item,Forecast,Actual,Forecast,Actual;A,1,2,3,4"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Year,Month,Day;2024,1,1;2024,1,2", "Fiscal Year,Week;2024,1;2024,2;2025,1;2025,2"],
+)
+def test_part_of_a_period_never_names_a_series(text):
+    with pytest.raises(InputError, match="whole period in one column"):
+        read_history(with_figures(text))

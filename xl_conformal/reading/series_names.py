@@ -129,6 +129,11 @@ def _refuse_versions(title: str, cells: pd.Series) -> None:
             f'"{title}" holds several forecasts of each outcome: {headings.listed(names)}. Say '
             f"which: {headings.option('forecast', names[0])}"
         )
+    if squeezed(title) in ("day", "week", "month", "quarter", "fiscalyear", "financialyear", "fy"):
+        raise InputError(
+            f'Rows for the same period differ in "{title}". Give the whole period in one column, '
+            "like 2026-03-14, 2026-W05 or 2026-03."
+        )
     if headings.means(title, "version"):
         raise InputError(
             f'"{title}" holds "{names[0]}", which does not say when the forecast was made. Name '
