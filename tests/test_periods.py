@@ -470,3 +470,8 @@ def test_a_header_of_two_rows_is_named_as_the_cause():
 def test_part_of_a_period_never_names_a_series(text):
     with pytest.raises(InputError, match="whole period in one column"):
         read_history(with_figures(text))
+
+
+def test_months_as_german_excel_saves_them():
+    frame = read_history(one_date("Month", "Feb 24", "Mrz 24", "Mai 24", "Okt 24", "Dez 24"))
+    assert frame.edition.tolist() == ["2024-02", "2024-03", "2024-05", "2024-10", "2024-12"]

@@ -46,6 +46,8 @@ _WITH_PART = [
     for pattern in (year + _GAP + part, part + _GAP + year)
 ]
 _NAMED_MONTH = [re.compile(MONTH + _GAP + _YEAR), re.compile(_YEAR + _GAP + MONTH)]
+# German Excel saves a month as "Mrz 24". Its other eight are spelled as in English.
+_GERMAN = {"mrz": "mar", "mär": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
 _NUMBERED = [
     re.compile(r"(?P<year>\d{4})(?:[-/_ ]|\.(?=\d\d)|(?=\d\d))(?P<part>\d\d?)"),
     re.compile(r"(?P<part>\d\d?)[-/. ](?P<year>\d{4})"),
@@ -73,8 +75,9 @@ def readings(value: object) -> dict[Form, Place]:
 @lru_cache(4_096)
 def _readings(text: str) -> dict[Form, Place]:
     found: dict[Form, Place] = {}
+    english = re.sub(r"[^\W\d]+", lambda word: _GERMAN.get(word[0], word[0]), text)
     for pattern in _NAMED_MONTH:
-        if match := pattern.fullmatch(text):
+        if match := pattern.fullmatch(english):
             found[MONTHLY] = full_year(match["year"]), MONTHS.index(match["month"][:3]) + 1
     for pattern in _NUMBERED:
         if match := pattern.fullmatch(text):
