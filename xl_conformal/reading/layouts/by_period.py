@@ -52,6 +52,11 @@ def _is_dated_year(cell: object) -> bool:
     return content.is_calendar(cell) or period_names.YEARLY in period_names.readings(cell)
 
 
+def _has_year(cell: object) -> bool:
+    """As 202401 has, though it could as well be a figure."""
+    return _is_dated_year(cell) or period_names.WEEKLY in period_names.readings(cell)
+
+
 def _unheaded_dates(table: Table) -> list[str]:
     return [t for t, cells in table.unused.items() if content.mostly(cells, content.is_calendar)]
 
@@ -256,7 +261,7 @@ def _claim_period(request: Request) -> None:
             table.take("period", title)
     _claim_fiscal_year(request)
     if request.has("period") and request.has("edition"):
-        if content.mostly(table.cells["period"], _is_dated_year):
+        if content.mostly(table.cells["period"], _has_year):
             table.give_up("edition")
     elif request.has("edition"):
         _rename(table, "edition", "period")
