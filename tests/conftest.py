@@ -36,5 +36,6 @@ def cli(capsys, tmp_path, monkeypatch):
 
 def pytest_sessionfinish(session):
     """A skipped test is a check that did not run, so it fails the run."""
-    if session.config.pluginmanager.get_plugin("terminalreporter").stats.get("skipped"):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

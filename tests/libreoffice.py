@@ -1,6 +1,7 @@
 """LibreOffice as the independent judge of native formulas."""
 
 import math
+import os
 import re
 import subprocess
 import tempfile
@@ -9,7 +10,9 @@ from pathlib import Path
 
 import python_calamine as calamine
 
-PROFILE = Path(tempfile.gettempdir()) / "xl_conformal_libreoffice"
+# Two copies of LibreOffice cannot share a profile.
+WORKER = os.environ.get("PYTEST_XDIST_WORKER", "")
+PROFILE = Path(tempfile.gettempdir()) / f"xl_conformal_libreoffice{WORKER}"
 
 
 def convert(path, folder, kind="xlsx"):

@@ -16,4 +16,4 @@ fi
 
 [ -d .venv ] || python3 -m venv .venv
 .venv/bin/pip install -q -e ".[test]"
-.venv/bin/pytest "$@"
+.venv/bin/pytest -n auto --maxprocesses 4 --dist loadfile "$@"

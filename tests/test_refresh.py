@@ -184,9 +184,10 @@ def test_the_script_in_the_docs(tmp_path, monkeypatch):
     assert libreoffice.disagreements(path) == []
 
 
-def test_a_workbook_of_format_1_refreshes_whole(tmp_path):
+@pytest.mark.parametrize("number", [1, 2])
+def test_a_workbook_of_each_format_refreshes_whole(number, tmp_path):
     """Kept as it was released. Never regenerate it: add a file for each new format."""
-    path = shutil.copy(ROOT / "tests" / "formats" / "pacing_1.xlsx", tmp_path)
+    path = shutil.copy(ROOT / "tests" / "formats" / f"pacing_{number}.xlsx", tmp_path)
     row = {
         "series": "Boat Show",
         "edition": 2027,
