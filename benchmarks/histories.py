@@ -1,10 +1,9 @@
 """How pacing_bands grows with its input. No peer has the dated rule."""
 
-import resource
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
-from timing import line, seconds, shown, table
+from timing import line, peak_memory, seconds, shown, table
 
 from portfolios import portfolio  # isort: skip
 
@@ -28,7 +27,7 @@ def measure(rows, options, seed):
     times = (
         seconds(lambda o=o: xc.pacing_bands(frame, **o), 4) for o in (options, OPTIONS["split"])
     )
-    return *times, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    return *times, peak_memory()
 
 
 def run(seed):

@@ -1,6 +1,5 @@
 """Reading files, against pandas' own read_csv on the same file."""
 
-import resource
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -8,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from timing import line, seconds, shown, table
+from timing import line, peak_memory, seconds, shown, table
 
 from portfolios import portfolio  # isort: skip
 
@@ -49,7 +48,7 @@ def measure(folder):
     """Our time, our process's peak memory in GB, and then pandas' time."""
     editions = next(folder.glob("editions.csv"), None)
     ours = seconds(lambda: xc.read_history(folder / "rows.csv", editions=editions), 5)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+    peak = peak_memory()
     return ours, peak, seconds(lambda: pd.read_csv(folder / "rows.csv"), 3)
 
 

@@ -19,6 +19,12 @@ def seconds(job, budget=2.0, prepare=lambda: None):
     return min(times)
 
 
+def peak_memory():
+    """This process's, in GB, on Linux. getrusage would count its parent's too."""
+    status = Path("/proc/self/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1e6
+
+
 def shown(duration):
     return f"{duration:.3g} s" if duration >= 1 else f"{duration * 1_000:.3g} ms"
 

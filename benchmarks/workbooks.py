@@ -94,7 +94,6 @@ def commands(folder, books):
     line("--help", shown(seconds(lambda: command("--help"))), "")
     jobs = {
         "bands": lambda source, book: ("bands", source),
-        "bands --method auto": lambda source, book: ("bands", source, "--method", "auto"),
         "new": lambda source, book: ("new", folder / "new.xlsx", "--from", source, "--force"),
         "refresh --check": lambda source, book: ("refresh", book, "--check"),
     }
