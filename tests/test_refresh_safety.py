@@ -128,8 +128,8 @@ def test_killed_while_writing_leaves_the_old_file_whole_and_private(during, book
         "xl_conformal.refresh('book.xlsx', 'new.csv')"
     )
     assert python(program, book.parent).wait() == -signal.SIGKILL
-    [draft] = book.parent.glob("*.tmp")
-    assert book.read_bytes() == before and stat.S_IMODE(draft.stat().st_mode) == 0o600
+    left = {path.suffix: stat.S_IMODE(path.stat().st_mode) for path in book.parent.glob(".*")}
+    assert book.read_bytes() == before and left == {".tmp": 0o600, ".lock": 0o600}
     assert refresh(book, FRAME).changed and not list(book.parent.glob(".*"))
 
 

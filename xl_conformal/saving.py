@@ -35,7 +35,7 @@ def locked(path: Path) -> Iterator[None]:
     path = path.resolve()
     marker = path.with_name(f".{path.name}.lock")
     # Whoever may write the file must be able to take over a lock that a crash left behind.
-    lock = FileLock(marker, LOCK_WAIT_SECONDS, mode=0o666)
+    lock = FileLock(marker, LOCK_WAIT_SECONDS, mode=path.stat().st_mode & 0o666)
     try:
         lock.acquire()
     except Timeout:
