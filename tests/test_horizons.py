@@ -55,7 +55,7 @@ def test_each_horizon_keeps_its_own_errors(name, method):
         for own, day in zip(error, frame.as_of, strict=True)
     ]
     assert bands.n.tolist() == closed
-    np.testing.assert_allclose(bands.upper - frame.forecast, error.where(bands.n >= 4, np.inf))
+    np.testing.assert_allclose(bands.upper - frame.forecast, np.where(bands.n >= 4, error, np.inf))
 
 
 def test_a_forecast_off_the_grid_borrows_from_the_next_horizon_out():
