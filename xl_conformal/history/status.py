@@ -33,13 +33,13 @@ BACKTESTED = "; forecast by xl_conformal, backtested, so no guarantee"
 NOUNS = {"both": "band", "upper": "upper bound", "lower": "lower bound", "tails": "two-tailed band"}
 
 
-def _banded(history: History, rules: Rules, replay: Replay) -> Flags:
+def has_band(history: History, rules: Rules, replay: Replay) -> Flags:
     return np.isfinite(replay.q) & rules.usable(history)
 
 
 def coverage(history: History, rules: Rules, replay: Replay) -> Floats:
     """k/(n + 1) for a band that has a guarantee of its own; otherwise NaN."""
-    claimed = _banded(history, rules, replay) & (replay.dates >= rules.fewest)
+    claimed = has_band(history, rules, replay) & (replay.dates >= rules.fewest)
     claimed &= (replay.caveat == 0) & (history.break_at < 0) & ~history.rough
     share = guaranteed_coverage(replay.n, replay.level / rules.tail_count)
     if rules.side == "tails":
@@ -50,7 +50,7 @@ def coverage(history: History, rules: Rules, replay: Replay) -> Floats:
 def statuses(history: History, rules: Rules, replay: Replay, record: Record | None = None) -> Texts:
     """Each different sentence is composed once, and its rows share it."""
     record = record or record_of(history, rules, replay)
-    banded = _banded(history, rules, replay)
+    banded = has_band(history, rules, replay)
     claim, claims = _claims(history, rules, replay)
     # A row with no band has no record to show.
     past, pasts = _composed(_record_words, *(np.where(banded, count, -1) for count in record))
@@ -142,7 +142,7 @@ def _claims(history: History, rules: Rules, replay: Replay) -> tuple[Ints, list[
             text += FEW_DATES.format(wording.count(few_dates, "date"), fewest)
         return text
 
-    banded = _banded(history, rules, replay)
+    banded = has_band(history, rules, replay)
     case = np.select([applies for applies, _ in cases], range(len(cases)))
     too_few = banded & (replay.caveat == 0) & (replay.dates < fewest)
     return _composed(words, case, replay.n, replay.caveat * banded, replay.dates * too_few)

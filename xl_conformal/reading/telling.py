@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from .. import wording
 from ..checks.errors import InputError
 from ..history.columns import squeezed
 from ..history.table import Table
@@ -26,8 +27,7 @@ def understood(layout: str, table: Table) -> str:
         for title, cells in table.unused.items()
         if not locating.is_nameless(title) or (title != "column 1" and content.sample(cells))
     ]
-    more = f" and {len(unused) - NAMED_UNUSED} more" if len(unused) > NAMED_UNUSED else ""
-    left = f" Not used: {', '.join(unused[:NAMED_UNUSED])}{more}." if unused else ""
+    left = f" Not used: {wording.some_of(unused, NAMED_UNUSED)}." if unused else ""
     return f"Read as {layout}{': ' * bool(taken)}{', '.join(taken)}.{left}"
 
 

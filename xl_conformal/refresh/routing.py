@@ -102,8 +102,7 @@ def _homes(key: str, held: dict[Path, Holdings]) -> tuple[list[Path], str]:
     if not _one_history([held[path][key] for path in homes]):
         return [], (
             f"{' and '.join(map(str, homes))} hold different histories under that name, or one "
-            "cannot be read. Refresh "
-            "the right one alone, with only its own rows."
+            "cannot be read. Refresh the right one alone, with only its own rows."
         )
     return homes, ""
 

@@ -121,7 +121,7 @@ class Results:
         after = base + np.maximum(
             dated.next_checkpoint(history, ~np.isnan(scores)), -GROUP_STRIDE / 2
         )
-        banded = np.isfinite(split.q) & rules.usable(history)
+        banded = status.has_band(history, rules, split)
         latest = pd.Series(history.as_of).groupby(history.edition).transform("max").to_numpy()
         recorded = banded & (history.as_of == latest)
         record = Record(*(np.where(recorded, n, -1) for n in record_of(history, rules, split)))
