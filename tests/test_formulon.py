@@ -28,9 +28,9 @@ def test_the_split_template_differs_in_german_only_by_its_thousands_mark(templat
 
 
 def test_a_changed_setting_is_worked_through(template):
-    def lower_the_level(book):
-        named(book, "alpha").value = 0.2
+    def set_the_forecast(book):
+        named(book, "forecast").value = 20_000
 
-    values = recalculated(edited(template("split"), lower_the_level).read_bytes(), GERMAN)
-    # The eighth of the sample's nine errors is 9.8%.
-    assert "80% of the time between 11.185 and 13.615" in values["Bands", 6, 1]
+    values = recalculated(edited(template("split"), set_the_forecast).read_bytes(), GERMAN)
+    # The largest of the sample's nine errors is 14.1%.
+    assert "between 17.180 and 22.820" in values["Bands", 6, 1]
