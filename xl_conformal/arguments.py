@@ -134,7 +134,7 @@ def parser() -> argparse.ArgumentParser:
     new.add_argument(
         "--lambdas",
         action="store_true",
-        help="store the five basic functions as LAMBDAs, for Excel 365 and 2024",
+        help="store the six basic functions as LAMBDAs, for Excel 365 and 2024",
     )
     _add_reading_options(new)
 
@@ -197,16 +197,19 @@ def parser() -> argparse.ArgumentParser:
     )
     _add_reading_options(refresh)
 
-    addin = subcommand(
-        "addin", "make a macro workbook for the worksheet functions in Excel for Windows"
-    )
-    addin.add_argument("folder", type=Path, metavar="FOLDER")
+    addin = subcommand("addin", "set up the worksheet functions in Excel for Windows")
     addin.add_argument(
-        "--check",
-        action="store_true",
-        help="say what is missing from the set-up, and write nothing",
+        "folder",
+        type=Path,
+        nargs="?",
+        metavar="FOLDER",
+        help="write the add-in here, with a workbook that tests it and one for the manual route",
     )
-    addin.add_argument("--force", action="store_true", help="overwrite the workbook")
+    action = addin.add_mutually_exclusive_group().add_argument
+    action("--install", action="store_true", help="put the add-in where Excel loads it")
+    action("--uninstall", action="store_true", help="take it out again")
+    action("--check", action="store_true", help="say what is missing or stale, and write nothing")
+    addin.add_argument("--force", action="store_true", help="overwrite our own files in FOLDER")
 
     subcommand("lambdas", "print the LAMBDAs, for pasting into Name Manager")
     return main

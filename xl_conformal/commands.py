@@ -211,24 +211,30 @@ def refresh(args: Namespace) -> int:
 
 
 def addin(args: Namespace) -> int:
-    from .templates import addin as route
+    if not (args.folder or args.install or args.uninstall or args.check):
+        raise InputError("Say what to do: --install, --uninstall, --check, or a FOLDER to fill.")
+    if args.folder and args.uninstall:
+        raise InputError("--uninstall takes the add-in out of Excel's own folder. Name no FOLDER.")
+    from .templates.addin import checklist, files
 
-    if not args.check:
-        _require_free(args.folder / route.BOOK, args.force, (".xlsm",))
-        made = route.workbook()
-        try:
-            args.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"{args.folder} cannot be made a folder ({error.strerror}). Choose another."
-            ) from None
-        _save(args.folder / route.BOOK, made)
-    steps = list(route.steps(args.folder))
-    for step in steps:
-        print(
-            f"[{'x' if step.done else ' '}] {step.what}." + ("" if step.done else f" {step.remedy}")
-        )
-    return int(args.check and not all(step.done for step in steps))
+    if args.uninstall:
+        removed = files.uninstall()
+        print(f"Removed {removed}." if removed else "The add-in was not installed.")
+        return 0
+    if args.install:
+        files.replaceable_path()  # Any refusal comes before the FOLDER is filled.
+    if args.folder and not args.check:
+        for path, about in files.write_folder(args.folder, args.force):
+            print(f"Made {path}: {about}.")
+    if args.install:
+        print(f"Installed {files.install()}.")
+    routes = checklist.routes(None if args.install else args.folder)
+    for route, steps in routes.items():
+        print(f"{route}:", *steps, sep="\n")
+    ready = any(all(step.done for step in steps) for steps in routes.values())
+    if args.install and ready:
+        print("Restart Excel. In any workbook, =MIN_CALIB_N() should then give 9.")
+    return int((args.check or args.install) and not ready)
 
 
 def lambdas(args: Namespace) -> int:

@@ -6,7 +6,7 @@ from typing import Any
 import xlwings as xw
 
 from .sheet import cells
-from .sheet.catalogue import FUNCTIONS, Function
+from .sheet.catalogue import CATEGORY, FUNCTIONS, Function
 
 
 def _as_rows(value: Any) -> cells.Rows:
@@ -33,7 +33,7 @@ def _worksheet_function(function: Function) -> Callable[..., Any]:
     udf.__signature__ = function.signature  # type: ignore[attr-defined]
     for argument in function.arguments:
         xw.arg(argument.name, ndim=2, err_to_str=True, doc=argument.help)(udf)
-    return xw.func(category="Conformal bands")(udf)
+    return xw.func(category=CATEGORY)(udf)
 
 
 globals().update({name: _worksheet_function(function) for name, function in FUNCTIONS.items()})

@@ -12,6 +12,7 @@ from typing import Any, Literal
 import xl_conformal
 
 Kind = Literal["value", "range", "table"]
+CATEGORY = "Conformal bands"
 
 
 @dataclass(frozen=True)
