@@ -1,6 +1,7 @@
 """Cells in and cells out: what a range means as an argument, and how a result spills."""
 
 import math
+import re
 from itertools import chain
 from typing import Any
 
@@ -21,6 +22,9 @@ SHEET_ROWS = 1_048_576
 # Windows delivers the errors that xlwings has no name for as this number plus Excel's own code.
 ERROR_BASE = -2_146_828_288
 NEWER_ERRORS = {2043: "#GETTING_DATA!", 2045: "#SPILL!", 2049: "#FIELD!", 2050: "#CALC!"}
+# On Windows, one longer text is reported to turn a whole spill into #VALUE!.
+LONGEST_TEXT = 255
+SHORTEST_CLAUSE = 24
 LOWER_BOUNDS = ("lower", "plan_on")
 
 
@@ -105,14 +109,46 @@ def column_cells(values: Any, name: str = "") -> list[Any]:
     return cells
 
 
+def _length(text: str) -> int:
+    """As Excel counts it, with an emoji as two."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+
+
+def _cut(text: str, most: int) -> str:
+    if _length(text) <= most:
+        return text
+    return text.encode("utf-16-le", "ignore")[: 2 * most - 2].decode("utf-16-le", "ignore") + "…"
+
+
+def _fitted(text: str) -> str:
+    """The longest clauses give way first, so that a caveat or a remedy at the end survives."""
+    if _length(text) <= LONGEST_TEXT:
+        return text
+    clauses = re.split(r"(?=[;.] )", text)
+    for most in range(LONGEST_TEXT, SHORTEST_CLAUSE, -1):
+        shorter = "".join(_cut(clause, most) for clause in clauses)
+        if _length(shorter) <= LONGEST_TEXT:
+            return shorter
+    return _cut(text, LONGEST_TEXT)
+
+
+def _result_cells(values: Any, name: str = "") -> list[Any]:
+    cells = column_cells(values, name)
+    if np.asarray(values).dtype.kind not in "OU":
+        return cells
+    # Rows share their statuses, so each different one is fitted once.
+    fitted = {cell: _fitted(cell) for cell in set(cells) if isinstance(cell, str)}
+    return list(map(fitted.get, cells, cells))
+
+
 def _side_by_side(columns: dict[str, Any]) -> Rows:
-    cells = [column_cells(values, name) for name, values in columns.items()]
+    cells = [_result_cells(values, name) for name, values in columns.items()]
     return list(map(list, zip(*cells, strict=True)))
 
 
 def _spilled(function: Function, result: Any, given: list[Any]) -> Any:
     if isinstance(result, Info):
-        return [[name, *column_cells(value)] for name, value in result._asdict().items()]
+        return [[name, *_result_cells(value)] for name, value in result._asdict().items()]
     if isinstance(result, SeriesBand):
         # Each series keeps its three columns together.
         cells = list(chain.from_iterable(_side_by_side(result._asdict())))
@@ -126,7 +162,7 @@ def _spilled(function: Function, result: Any, given: list[Any]) -> Any:
         titles = result.index[0] - 2 if beside else 0
         above = [[""] * len(result.columns)] * titles
         return [*above, list(result.columns), *_side_by_side(dict(result.items()))]
-    cells = column_cells(result)
+    cells = _result_cells(result)
     if len(cells) == 1:
         return cells[0]
     width = next(len(g[0]) for g in given if isinstance(g, list) and len(g) * len(g[0]) > 1)
@@ -143,4 +179,4 @@ def call(function: Function, given: list[Any]) -> Any:
         result = function.twin(**{parameter.name: value for parameter, value in values})
         return _spilled(function, result, given)
     except InputError as error:
-        return f"{REFUSED} {error}"[:255]
+        return _fitted(f"{REFUSED} {error}")
