@@ -36,7 +36,8 @@ def bootstrap(
     """The ensemble's forecasts, and each past point's residual from models that did not see it."""
     n = len(actuals)
     draws: Ints = np.random.default_rng(seed).integers(n, size=(models, n))
-    counts = np.stack([np.bincount(draw, minlength=n) for draw in draws])
+    # Drawn as 64-bit everywhere, so that a seed gives one band; Pyodide counts only 32-bit.
+    counts = np.stack([np.bincount(draw, minlength=n) for draw in draws.astype(np.intp)])
     if model is None:
         past, new = _design(past_x, new_x)
         grams = np.stack([(past.T * count) @ past for count in counts])
