@@ -48,6 +48,11 @@ def check(got, expected):
 
 NINE = [0.018, 0.024, 0.031, 0.039, 0.046, 0.055, 0.072, 0.098, 0.141]
 U, Q, BAND, STEP, MISS = "unbounded", "CONFORMAL_Q", "CONFORMAL_BAND", "ACI_STEP", "CONFORMAL_MISS"
+CHANCE = "CONFORMAL_CHANCE"
+# Errors of -5%, +10%, +3% and -1% of the forecast.
+PAST = ([100.0] * 4, [95.0, 110.0, 103.0, 99.0])
+# Errors of +20 and +30: 20% and 7.5% of the forecast, and 2 and 1.5 of its square root.
+SIZES = ([100.0, 400.0], [120.0, 430.0])
 
 CASES = [
     Case("nine at 90", Q, (upto(9), 0.1), 9),
@@ -127,4 +132,33 @@ CASES = [
     Case("unpaired ranges", MISS, (upto(3), upto(2), 9.0), Refused("same size")),
     Case("swapped bounds", MISS, (100.0, 110.0, 90.0), Refused("swapped")),
     Case("text for a bound", MISS, (100.0, "low", 110.0), Refused("lower")),
+    Case("one of four reach it", CHANCE, (210.0, 200.0, *PAST), 1.5 / 5),
+    Case("a tie reaches it", CHANCE, (4.12, 4.0, *PAST), 2.5 / 5),
+    Case("never nought", CHANCE, (1e6, 200.0, *PAST), 0.5 / 5),
+    Case("never certain", CHANCE, (0.0, 200.0, *PAST), 4.5 / 5),
+    Case("chance of a loss", CHANCE, (-190.0, -200.0, *PAST), 1.5 / 5),
+    Case("chance, relative", CHANCE, (1_000.0, 900.0, *SIZES, "relative"), 1.5 / 3),
+    Case("chance, absolute", CHANCE, (935.0, 900.0, *SIZES, "absolute"), 0.5 / 3),
+    Case("chance, sqrt", CHANCE, (965.0, 900.0, *SIZES, "sqrt"), 0.5 / 3),
+    Case("chance, sqrt, nearer", CHANCE, (955.0, 900.0, *SIZES, "sqrt"), 1.5 / 3),
+    Case("chance, ape", CHANCE, (1_090.0, 900.0, *SIZES, "ape"), 0.5 / 3),
+    Case("ape of a target below 0", CHANCE, (-5.0, 900.0, *SIZES, "ape"), 2.5 / 3),
+    Case("many targets", CHANCE, ([210.0, None, 195.0], 200.0, *PAST), [[0.3], [""], [0.7]]),
+    Case("a target each", CHANCE, ([210.0, 210.0], [200.0, 210.0], *PAST), [[0.3], [0.5]]),
+    Case("open pairs", CHANCE, (5.0, 5.0, [9.0, 9.0, None, 9.0], [10.0, None, 8.0, ""]), 1.5 / 2),
+    Case("one past edition", CHANCE, (6.0, 5.0, [9.0], [10.0]), 0.5 / 2),
+    Case("no past edition", CHANCE, (6.0, 5.0, [9.0, 9.0], [None, None]), Refused("no closed")),
+    Case("text in the past", CHANCE, (6.0, 5.0, upto(3), [1.0, "n/a", 3.0]), Refused("position 2")),
+    Case(
+        "error beside a blank",
+        CHANCE,
+        (6.0, 5.0, [1.0, Error("#N/A")], [1.0, None]),
+        Refused("position 2"),
+    ),
+    Case("past forecast of 0", CHANCE, (6.0, 5.0, [1.0, 0.0], upto(2)), Refused("absolute")),
+    Case("ape of no actual", CHANCE, (6.0, 5.0, upto(2), [1.0, -1.0], "ape"), Refused("absolute")),
+    Case("chance from 0", CHANCE, (6.0, 0.0, *PAST), Refused("absolute")),
+    Case("unpaired past", CHANCE, (6.0, 5.0, upto(3), upto(2)), Refused("same size")),
+    Case("text for a target", CHANCE, ("high", 5.0, *PAST), Refused("target")),
+    Case("chance by no score", CHANCE, (6.0, 5.0, *PAST, "squared"), Refused("absolute")),
 ]

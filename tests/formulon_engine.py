@@ -1,10 +1,13 @@
 """formulon as a second judge of formulas: it has LAMBDA, and models Excel in other languages."""
 
 import io
+import re
 
 import formulon
 import libreoffice
+from books import parts, repack
 
+INDEX = "xl/workbook.xml"
 GERMAN = "win-365-de_DE"
 
 
@@ -14,13 +17,20 @@ def _plain(value):
     return value.to_python()
 
 
+def _with_optional_parameters_respelled(file):
+    """Excel stores a LAMBDA's optional parameter as _xlop.x, and formulon wants [_xlpm.x]."""
+    contents = parts(file)
+    contents[INDEX] = re.sub(rb"_xlop\.(\w+)", rb"[_xlpm.\1]", contents[INDEX])
+    return repack(io.BytesIO(), contents).getvalue()
+
+
 def recalculated(data, profile=None):
     """A workbook's values, worked out from scratch, keyed as `libreoffice.saved_values` keys them.
 
     `data` is the file's bytes. With no `profile`, Excel is American and on Windows.
     """
     stripped = libreoffice.strip_results(io.BytesIO(data), io.BytesIO())
-    with formulon.Workbook.load(stripped.getvalue()) as book:
+    with formulon.Workbook.load(_with_optional_parameters_respelled(stripped)) as book:
         if profile:
             book.set_excel_profile_id(profile)
         book.recalc()

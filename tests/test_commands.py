@@ -2,19 +2,14 @@
 
 import io
 import re
-import sys
-from pathlib import Path
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
-import xlwings
-from books import parts
 from portfolios import messy
 
-from xl_conformal import aci_run, pacing_bands
 from xl_conformal import arguments as command_line
+from xl_conformal import pacing_bands
 from xl_conformal.core.scores import SCORES
 from xl_conformal.sheet.lambdas import BODIES
 
@@ -46,6 +41,8 @@ def test_new_prints_the_verdict_and_never_overwrites_unasked(cli, tmp_path):
         ("bands bad.csv --method aci --whole-path", "whole_path works with"),
         ("refresh .", "no .xlsx or .xlsm workbook"),
         ("addin bad.csv", "cannot be made a folder"),
+        ("addin", "Say what to do"),
+        ("addin out --uninstall", "Name no FOLDER"),
     ],
 )
 def test_bad_input_leaves_nothing_behind(arguments, message, cli, tmp_path):
@@ -92,43 +89,6 @@ def test_the_command_line_offers_every_score():
 def test_lambdas_prints_what_name_manager_takes(cli):
     printed = dict(re.findall(r"^(\w+)\n(=LAMBDA.*)", cli("lambdas").out, re.M))
     assert list(printed) == list(BODIES) and "_xl" not in "".join(printed.values())
+    # The most that its Refers to box is reported to hold.
+    assert max(map(len, printed.values())) <= 2_084
     assert printed["CONFORMAL_BAND"].startswith("=LAMBDA(forecast,scores,[alpha],[score],")
-
-
-def test_addin_makes_a_configured_macro_workbook(cli, tmp_path):
-    assert "xlwings addin install" in cli("addin", "set up").out
-    path = tmp_path / "set up" / "xl_conformal.xlsm"
-    assert (
-        parts(path)["xl/vbaProject.bin"]
-        == parts(Path(xlwings.__file__).with_name("quickstart.xlsm"))["xl/vbaProject.bin"]
-    )
-    book = openpyxl.load_workbook(path, data_only=True)
-    config = dict(book["xlwings.conf"].values)
-    assert (config["Interpreter_Win"], config["UDF Modules"]) == (
-        sys.executable,
-        "xl_conformal.udfs",
-    )
-    rounds = list(book["Pacing"].values)[6:]
-    errors = [abs(row[2] / row[1] - 1) if row[2] else None for row in rounds]
-    assert [row[7] for row in rounds[9:]] == pytest.approx(
-        aci_run(errors[9:], errors[:9], 0.2).next_alpha
-    )
-
-
-def test_the_set_up_check_says_what_is_missing(cli, tmp_path, monkeypatch):
-    monkeypatch.setenv("APPDATA", str(tmp_path))
-    run = cli("addin", ".", "--check")
-    assert (
-        run.status == 1
-        and "[ ] xl_conformal.xlsm exists" in run.out
-        and "[ ] The xlwings add-in" in run.out
-    )
-    cli("addin", ".")
-    (startup := tmp_path / "Microsoft" / "Excel" / "XLSTART").mkdir(parents=True)
-    (startup / "xlwings.xlam").touch()
-    out = cli("addin", ".", "--check").out
-    assert (
-        "[x] Its Python" in out
-        and "[x] The xlwings add-in" in out
-        and "[ ] The functions are imported" in out
-    )

@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from xml.etree import ElementTree
 
+import formulon_engine
 import ironcalc
 import openpyxl
 import pytest
@@ -12,7 +13,9 @@ from openpyxl.formula import Tokenizer
 from openxml_audit import OpenXmlValidator
 
 from xl_conformal import generate, refresh
-from xl_conformal.templates import addin, landmarks
+from xl_conformal.sheet.catalogue import FUNCTIONS
+from xl_conformal.templates import landmarks
+from xl_conformal.templates.addin import manual
 
 ROOT = Path(__file__).parent.parent
 NAMES = ["pacing", "split", "lab", "lambdas", "self_check"]
@@ -21,7 +24,7 @@ NAMES = ["pacing", "split", "lab", "lambdas", "self_check"]
 @pytest.fixture(scope="module")
 def fresh(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fresh")
-    for name, data in (generate.generated() | {addin.BOOK: addin.workbook().data}).items():
+    for name, data in (generate.generated() | {manual.BOOK: manual.workbook().data}).items():
         (folder / Path(name).name).write_bytes(data)
     return folder
 
@@ -88,7 +91,7 @@ def assert_valid(path):
     assert book.defined_names["xl_conformal_format"].attr_text.endswith((' 1"', 'pacing 2"'))
 
 
-@pytest.mark.parametrize("name", [*(f"{name}.xlsx" for name in NAMES), addin.BOOK])
+@pytest.mark.parametrize("name", [*(f"{name}.xlsx" for name in NAMES), manual.BOOK])
 def test_the_xml_is_valid_and_within_excels_limits(name, fresh):
     assert_valid(fresh / name)
 
@@ -129,7 +132,28 @@ def test_the_lambdas_pass_their_own_self_check(template, cli, tmp_path):
     assert saved(tmp_path / "book.xlsx", "self_check") is None
     model = ironcalc.load_from_xlsx("book.xlsx", "en", "UTC")
     model.evaluate()
-    assert model.get_cell_value_by_ref("Self-check!A3") == "All 14 checks pass."
+    assert model.get_cell_value_by_ref("Self-check!A3") == "All 15 checks pass."
+
+
+@pytest.mark.parametrize("profile", [None, formulon_engine.GERMAN])
+def test_they_pass_it_in_formulon_too(profile, fresh):
+    values = formulon_engine.recalculated((fresh / "lambdas.xlsx").read_bytes(), profile)
+    assert values["Self-check", 3, 1] == "All 15 checks pass."
+
+
+def test_lites_self_check_spells_each_call_as_a_web_add_ins(fresh):
+    def texts(name, kind):
+        book = openpyxl.load_workbook(fresh / name)
+        cells = (c for title in ("Self-check", "Pacing") for row in book[title] for c in row)
+        return "".join(
+            getattr(c.value, "text", c.value) or "" for c in cells if c.data_type == kind
+        )
+
+    lite = texts("self_check.xlsx", "f")
+    called = set(re.findall(r"(\w+)\(", lite))
+    assert {name for name in called if "_" in name} == {f"_xldudf_{name}" for name in FUNCTIONS}
+    assert lite.replace("_xldudf_", "") == texts(manual.BOOK, "f")
+    assert "_xldudf_" not in texts("self_check.xlsx", "s")
 
 
 def test_the_self_check_passes_on_the_functions_and_can_fail(fresh, tmp_path):
@@ -143,5 +167,5 @@ def test_the_self_check_passes_on_the_functions_and_can_fail(fresh, tmp_path):
 
 
 def test_no_workbook_has_both_a_lambda_and_an_add_in_function(fresh):
-    assert b"LAMBDA" not in parts(fresh / addin.BOOK)["xl/workbook.xml"]
+    assert b"LAMBDA" not in parts(fresh / manual.BOOK)["xl/workbook.xml"]
     assert "xl/vbaProject.bin" not in parts(fresh / "lambdas.xlsx")

@@ -3,13 +3,14 @@
 import io
 import math
 
+import formulon_engine
 import ironcalc
 import libreoffice
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from cases import BAND, CASES, Error, Q, Refused, check
+from cases import BAND, CASES, CHANCE, PAST, Error, Q, Refused, check
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.formula import ArrayFormula
 from xlwings_bridge import ERROR_CODES, Cells
@@ -115,6 +116,30 @@ def test_lambdas(case, ironcalc_model):
     )
 
 
+@pytest.fixture(scope="module", params=[None, formulon_engine.GERMAN], ids=["English", "German"])
+def formulon_values(request, tmp_path_factory):
+    path = calls_workbook(tmp_path_factory.mktemp("lambdas") / "cases.xlsx", with_lambdas=True)
+    return formulon_engine.recalculated(path.read_bytes(), request.param)
+
+
+@each(CASES)
+def test_lambdas_in_formulon(case, formulon_values):
+    sheet = f"case{CASES.index(case)}"
+    check(result_cells(lambda r, c: formulon_values.get((sheet, r, c), ""), case), case.expected)
+
+
+def test_lambdas_take_whole_columns_with_a_heading():
+    book = openpyxl.Workbook()
+    for row in [("Forecast", "Actual"), *zip(*PAST, strict=True)]:
+        book.active.append(row)
+    book.active["D1"] = "=CONFORMAL_Q(B:B,0.2)"
+    book.active["D2"] = "=CONFORMAL_CHANCE(210,200,A:A,B:B)"
+    lambdas.add_to(book)
+    book.save(file := io.BytesIO())
+    values = formulon_engine.recalculated(file.getvalue())
+    check([[values["Sheet", row, 4]] for row in (1, 2)], [[110], [1.5 / 5]])
+
+
 @pytest.fixture(scope="module")
 def refreshed_values(tmp_path_factory):
     path = calls_workbook(tmp_path_factory.mktemp("refresh") / "cases.xlsx", with_lambdas=False)
@@ -152,6 +177,7 @@ ONE_ANSWER = [
     c
     for c in CASES
     if not isinstance(c.expected, Refused) and shape(c)[0] == 1 and c.expected != ""
+    if c.function != CHANCE
 ]
 
 

@@ -6,12 +6,13 @@ import re
 from decimal import Decimal
 from importlib.metadata import entry_points
 
+import pandas as pd
 import pytest
 import xlwings_bridge
 from cases import Refused, check, upto
 from xlwings_bridge import ERROR_CODES, LEFT_OUT, Cells
 
-from xl_conformal import udfs
+from xl_conformal import pacing_bands, udfs
 from xl_conformal.sheet.catalogue import FUNCTIONS
 from xl_conformal.sheet.examples import DATA, EXAMPLES
 
@@ -125,6 +126,36 @@ def test_pacing_bands_spills_beside_its_history(date, excel):
         excel("PACING_BANDS", Cells(rows)),
         Refused('row 3, column "Forecast": found the error #DIV/0!'),
     )
+
+
+def excel_length(text):
+    return len(text.encode("utf-16-le")) // 2
+
+
+@pytest.mark.parametrize(
+    "reason",
+    ["the hall flooded " * 20, "🌊" * 150, "Wet. Shut; " * 60],
+    ids=["words", "emoji", "list"],
+)
+def test_no_text_in_a_spill_is_too_long_for_windows(reason, excel):
+    rows = [["Edition", "Outcome date", "Days out", "To date", "Actual", "Exclude"]] + [
+        [year, dt.datetime(year, 3, 1), 30.0, 100.0, year - 1900.0, reason * (year == 2025)]
+        for year in range(2021, 2027)
+    ]
+    whole = pacing_bands(pd.DataFrame(rows[1:], columns=rows[0]), 0.5).status.tolist()
+    header, *spilled = excel("PACING_BANDS", Cells(rows), 0.5)
+    shown = [row[header.index("status")] for row in spilled]
+    assert excel_length(whole[4]) > 300 and 240 < excel_length(shown[4]) <= 255
+    assert shown[:4] + shown[5:] == whole[:4] + whole[5:]
+    assert shown[4][:60] == whole[4][:60] and "…" in shown[4]
+    if ";" not in reason:
+        assert shown[4].endswith("; pickup forecast by xl_conformal")
+
+
+def test_a_long_refusal_keeps_its_remedy(excel):
+    refusal = excel("CONFORMAL_CHANCE", 1.0, 1.0, column(1.0, 2.0), column(1.0, "#" + "x" * 300))
+    assert len(refusal) <= 255 and "position 2" in refusal
+    assert refusal.endswith("Fix that cell, or clear it.")
 
 
 def test_vba_wrappers_have_legal_names_and_help_that_fits(bridge):

@@ -10,7 +10,7 @@ from .checks.errors import InputError
 if TYPE_CHECKING:
     from .api.adaptive import aci_bound, aci_run, aci_step
     from .api.basic import conformal_band, conformal_info, conformal_miss, conformal_q, min_calib_n
-    from .api.forecast import conformal_prob, cqr_band, forecast_band, yoy_spread
+    from .api.forecast import conformal_chance, conformal_prob, cqr_band, forecast_band, yoy_spread
     from .api.histories import coverage_report, pacing_bands, read_history
     from .api.regression import enbpi_band, jackknife_band
     from .api.series import series_band
@@ -24,6 +24,7 @@ __all__ = [
     "aci_run",
     "aci_step",
     "conformal_band",
+    "conformal_chance",
     "conformal_info",
     "conformal_miss",
     "conformal_prob",

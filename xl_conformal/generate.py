@@ -3,15 +3,17 @@
 from pathlib import Path
 
 from .sheet import reference
-from .templates import create
+from .templates import create, self_check
 from .templates.create import Request
 
 
 def generated() -> dict[str, bytes]:
     books = {name: make(Request()) for name, make in create.TEMPLATES.items()}
     books["lambdas"] = create.split_workbook(Request(with_lambdas=True))
-    books["self_check"] = create.self_check_workbook()
     files = {f"workbook_templates/{name}.xlsx": made.data for name, made in books.items()}
+    files["workbook_templates/self_check.xlsx"] = self_check.for_lite(
+        create.self_check_workbook().data
+    )
     return files | {"docs/functions.md": reference.markdown().encode()}
 
 

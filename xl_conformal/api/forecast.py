@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..checks import inputs
 from ..checks.errors import InputError
@@ -183,6 +184,26 @@ def conformal_prob(
     low, high = (np.where(blank, np.nan, (reached + add) / (len(errors) + 1)) for add in (0, 1))
     plan_on = np.asarray(kind.bound(centre, -ranks.quantile(-errors, risk)))
     return Chance(*(inputs.like(forecast, values) for values in (low, high, plan_on)))
+
+
+def conformal_chance(
+    target: ArrayLike,
+    forecast: ArrayLike,
+    past_forecasts: ArrayLike,
+    past_actuals: ArrayLike,
+    score: str = "relative",
+) -> Any:
+    """The chance of reaching `target`: (past signed errors that would reach it + 1/2)/(n + 1).
+
+    It is the middle of `conformal_prob`'s range, and is right on average only.
+
+    >>> conformal_chance(204, 200, [100] * 4, [95, 110, 103, 99])
+    0.5
+    """
+    low, high, _ = conformal_prob(target, forecast, past_forecasts, past_actuals, score=score)
+    if np.any(high - low == 1):
+        raise InputError("past_actuals: found no closed edition. Give a forecast with its actual.")
+    return (low + high) / 2
 
 
 def yoy_spread(series: Any, actuals: Any) -> Any:

@@ -256,6 +256,19 @@ FUNCTIONS = {
             ),
         ),
         Function(
+            "CONFORMAL_CHANCE",
+            "The chance of reaching a target, as one figure. It is right on average only, so "
+            "round it.",
+            "(past errors that would reach the target + ½) / (n + 1), which is never 0 or 1.",
+            (
+                _range("target", "The figure to reach, or a range of them."),
+                FORECAST,
+                PAST_FORECASTS,
+                PAST_ACTUALS,
+                SCORE,
+            ),
+        ),
+        Function(
             "ENBPI_BAND",
             "A least-squares forecast's band, with no rows held out (EnbPI). Coverage is "
             "approximate.",

@@ -121,6 +121,12 @@ EXAMPLES = (
         "Two of four editions beat their forecast by 2%.",
     ),
     Example(
+        "CONFORMAL_CHANCE",
+        (210, 200, *_PAST),
+        [[0.3]],
+        "One of four editions beat its forecast by 5%: (1 + ½) / 5.",
+    ),
+    Example(
         "ENBPI_BAND",
         (13, "year_numbers", "on_a_line", 0.2),
         [[230, 230]],

@@ -1,4 +1,4 @@
-"""The five basic functions as named LAMBDAs, for Excel with no add-in."""
+"""The basic functions as named LAMBDAs, for Excel with no add-in."""
 
 import re
 from collections.abc import Callable, Container
@@ -39,27 +39,31 @@ def _target(variable: str, too_low: bool = True) -> list[Case]:
 
 
 def _blank(variable: str) -> str:
-    return f'IFERROR(TRIM({variable}&"")="",FALSE)'
+    return f'IFERROR(TRIM({variable}&"")="",0)'
+
+
+def _heading(values: str) -> str:
+    """1 for a whole column that starts with text, and otherwise 0."""
+    return f"IF(ROWS({values})={SHEET_ROWS},--ISTEXT(INDEX({values},1,1)),0)"
 
 
 def _mapped(values: str, body: str) -> str:
-    return f"MAP({values},LAMBDA(~item,{body}))"
+    return f"MAP({values},LAMBDA(~v,{body}))"
 
 
-_STRAYS = _mapped("~scores", f"IF(ISNUMBER(~item),0,IF({_blank('~item')},0,1))")
-_HEADED = f"IF(ROWS(~scores)={SHEET_ROWS},ISTEXT(INDEX(~scores,1,1)),FALSE)"
+_STRAYS = _mapped("~scores", f"IF(ISNUMBER(~v),0,IF({_blank('~v')},0,1))")
 # COUNT and COUNTA settle a clean range, even a whole column, without a walk through its cells.
 _SCORES = {
     "size": (
-        f"IF(COUNT(~scores)>0,COUNT(~scores),SUM({_mapped('~scores', 'IF(ISNUMBER(~item),1,0)')}))"
+        f"IF(COUNT(~scores)>0,COUNT(~scores),SUM({_mapped('~scores', 'IF(ISNUMBER(~v),1,0)')}))"
     ),
-    "heading": f"IF({_HEADED},1,0)",
-    "strays": f"IF(COUNTA(~scores)=~size+~heading,0,SUM({_STRAYS})-~heading)",
+    "head": _heading("~scores"),
+    "bad": f"IF(COUNTA(~scores)=~size+~head,0,SUM({_STRAYS})-~head)",
 }
 _BAD_SCORE = _refusal(
-    "~strays>0",
+    "~bad>0",
     "scores, position ",
-    f"(~heading+MATCH(1,DROP(TOCOL({_STRAYS}),~heading),0))",
+    f"(~head+MATCH(1,DROP(TOCOL({_STRAYS}),~head),0))",
     f.text(": found text or an error. Fix that cell, or clear it."),
 )
 _Q = _let({"k": f.rank("~size", "~level")}, f.quantile("~size", "~k", "SMALL(~scores,~k)"))
@@ -74,7 +78,7 @@ def _not_a_number(variable: str, name: str) -> Case:
 
 def _blanks_as_text(values: str) -> str:
     """An empty cell would turn into 0 on its way into an array."""
-    each = _mapped(values, 'IF(ISBLANK(~item),"",~item)')
+    each = _mapped(values, 'IF(ISBLANK(~v),"",~v)')
     return f'IF(ROWS({values})*COLUMNS({values})=1,IF(ISBLANK({values}),"",{values}),{each})'
 
 
@@ -100,38 +104,39 @@ def _conformal_q() -> str:
     return _let(_SCORES, f.first_of(*_one_number("~level", "alpha"), _BAD_SCORE, otherwise=_Q))
 
 
+_KNOWN_SCORE = ",".join(f'~kind="{name}"' for name in SCORES)
+_BAD_KIND = _refusal(
+    f"NOT(IFERROR(OR({_KNOWN_SCORE}),0))", f"score: use one of: {', '.join(SCORES)}."
+)
+_USE_ABSOLUTE = 'this score cannot scale it. Use the score "absolute".'
+
+
 def _conformal_band() -> str:
-    divisor = f.scale("~x", "~kind")
-
-    def bounds(upper: bool) -> str:
-        one = f.first_of(
-            (_blank("~x"), '""'),
-            _not_a_number("~x", "forecast"),
-            _refusal(
-                f"{divisor}<=0", 'forecast: this score cannot scale it. Use the score "absolute".'
-            ),
-            otherwise=f.bound(upper, "~x", "~q", "~kind", divisor),
-        )
-        return f"TOCOL({_each({'x': '~forecast'}, one)})"
-
+    upper, lower = (f.bound(side, "~x", "~q", "~kind", "~unit") for side in (True, False))
+    scaled = f.first_of(
+        _refusal("~unit<=0", f"forecast: {_USE_ABSOLUTE}"), ("~above", upper), otherwise=lower
+    )
+    one = f.first_of(
+        (_blank("~x"), '""'),
+        _not_a_number("~x", "forecast"),
+        otherwise=_let({"unit": f.scale("~x", "~kind")}, scaled),
+    )
+    # One inner function serves both bounds. Written out twice, it outgrows Name Manager's box.
+    edge = f"LAMBDA(~above,TOCOL({_each({'x': '~forecast'}, one)}))"
     unnamed = _refusal(
         "AND(ISOMITTED(~score),ISNUMBER(~q),N(~q)>1)",
         'scores: these look like counts or whole percents. Name the score: "absolute" or '
         '"relative".',
     )
-    known = ",".join(f'~kind="{name}"' for name in SCORES)
+    both = f.first_of(unnamed, otherwise="HSTACK(~edge(FALSE),~edge(TRUE))")
     return _let(
         _SCORES,
         f.first_of(
-            _refusal(
-                f"NOT(IFERROR(OR({known}),FALSE))", f"score: use one of: {', '.join(SCORES)}."
-            ),
+            _BAD_KIND,
             *_target("~level", too_low=False),
             _BAD_SCORE,
             _refusal("MIN(~scores)<0", "scores are sizes of errors: take ABS() of them."),
-            otherwise=_let(
-                {"q": _Q}, f.first_of(unnamed, otherwise=f"HSTACK({bounds(False)},{bounds(True)})")
-            ),
+            otherwise=_let({"q": _Q, "edge": edge}, both),
         ),
     )
 
@@ -187,12 +192,65 @@ def _conformal_miss() -> str:
     return _each({"y": "~actual", "low": "~lower", "high": "~upper"}, one)
 
 
+# Inner functions of the chance: x is a forecast, and y an actual or a target.
+_CHANCE_STEPS = {
+    "fits": f"LAMBDA(~x,OR(ISNUMBER(~x),{_blank('~x')}))",
+    "unit": f"LAMBDA(~x,{f.scale('~x', '~kind')})",
+    "signed": 'LAMBDA(~x,~y,(~y-~x)/IF(~kind="ape",MAX(~y,0),~unit(~x)))',
+}
+# An open edition gives "", and a pair that cannot be scored gives TRUE.
+_PAST_ERROR = (
+    "IF(AND(ISNUMBER(~x),ISNUMBER(~y)),IF(~unit(~x)>0,IFERROR(~signed(~x,~y),TRUE),TRUE),"
+    'IF(AND(~fits(~x),~fits(~y)),"",TRUE))'
+)
+_PAST_ERRORS = {
+    "head": _heading("~past_actuals"),
+    "errors": f"DROP(TOCOL(MAP(~past_forecasts,~past_actuals,LAMBDA(~x,~y,{_PAST_ERROR}))),~head)",
+    "size": f"SUM({_mapped('~errors', '--ISNUMBER(~v)')})",
+    "stray": "~head+MATCH(TRUE,~errors,0)",
+}
+
+
+def _conformal_chance() -> str:
+    # A target with no score lies below anything that the score allows, so it is always reached.
+    reaches = "ISNUMBER(~v)*IFERROR(~v>=~need-1E-12*ABS(~need),1)"
+    reached = f"SUM({_mapped('~errors', reaches)})"
+    one = f.first_of(
+        _refusal("NOT(AND(~fits(~x),~fits(~y)))", "target or forecast: found text or an error."),
+        ("ISTEXT(~x)+ISTEXT(~y)", '""'),
+        _refusal("~unit(~x)<=0", f"forecast: {_USE_ABSOLUTE}"),
+        otherwise=_let({"need": "~signed(~x,~y)"}, f"({reached}+0.5)/(~size+1)"),
+    )
+    bad_pair = _refusal(
+        "ISNUMBER(~stray)",
+        "past, position ",
+        "~stray",
+        f.text(': fix the text or error, or use the score "absolute".'),
+    )
+    unpaired = _refusal(
+        "OR(ROWS(~past_forecasts)<>ROWS(~past_actuals),"
+        "COLUMNS(~past_forecasts)<>COLUMNS(~past_actuals))",
+        "The past ranges must be the same size.",
+    )
+    return _let(
+        _CHANCE_STEPS | _PAST_ERRORS,
+        f.first_of(
+            _BAD_KIND,
+            unpaired,
+            bad_pair,
+            _refusal("~size=0", "past_actuals: found no closed edition."),
+            otherwise=_each({"y": "~target", "x": "~forecast"}, one),
+        ),
+    )
+
+
 BODIES: dict[str, Callable[[], str]] = {
     "CONFORMAL_Q": _conformal_q,
     "CONFORMAL_BAND": _conformal_band,
     "ACI_STEP": _aci_step,
     "MIN_CALIB_N": _min_calib_n,
     "CONFORMAL_MISS": _conformal_miss,
+    "CONFORMAL_CHANCE": _conformal_chance,
 }
 # What each optional argument is called once its default has been filled in.
 _FILLED = {"alpha": "level", "score": "kind", "gamma": "step", "tails": "sides"}
@@ -200,6 +258,8 @@ _FILLED = {"alpha": "level", "score": "kind", "gamma": "step", "tails": "sides"}
 
 def definition(name: str, stored: bool = False, taken: Container[str] = ()) -> str:
     """As typed into Name Manager or, if `stored`, as an xlsx file spells it.
+
+    Name Manager is reported to take 2,084 characters, which is why the variables are so short.
 
     A variable gets a trailing underscore if the workbook has `taken` its name, since not every
     program lets a parameter hide a defined name.

@@ -23,7 +23,8 @@ arguments, defaults and answers.
 | A band | two columns | `Band(lower, upper)` |
 
 A range may be a cell, row, column, block or whole column. A whole column may have a heading.
-Other text, and any error cell, is refused. So is an `alpha` that points at an empty cell.
+Other text, and any error cell, is refused. So is an `alpha` that points at an empty cell, except
+in [xlwings Lite](excel.md#mac-and-web), where it counts as left out.
 """
 
 

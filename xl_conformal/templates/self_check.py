@@ -1,12 +1,15 @@
 """Sheets of formulas beside their expected values, to confirm a route in real Excel at a glance."""
 
+import re
 from collections.abc import Collection
 
 from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
+from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import REFUSED
 from ..sheet.examples import DATA, EXAMPLES
+from ..xlsx.package import Package
 from . import style
 from .landmarks import UNSAVED_AREA
 
@@ -94,6 +97,20 @@ def add_sheets(book: Workbook, functions: Collection[str], route: str) -> None:
             data, name, f"{get_column_letter(left)}3:{get_column_letter(right)}{2 + len(rows)}"
         )
         left = right + 1
+
+
+def for_lite(data: bytes) -> bytes:
+    """The workbook with each call spelled as Excel saves a call to a web add-in such as Lite.
+
+    A bare name is reported to stay #NAME? until its cell is entered again.
+    """
+    book = Package(data)
+    # Only in a formula: the Self-check sheet also shows each call as text.
+    formula = re.compile(rb"<f\b[^<]*")
+    call = re.compile(rf"\b(?=(?:{'|'.join(FUNCTIONS)})\()".encode())
+    for path in book.paths.values():
+        book.parts[path] = formula.sub(lambda f: call.sub(b"_xldudf_", f[0]), book.parts[path])
+    return book.to_bytes()
 
 
 def add_recursion_sheet(book: Workbook) -> None:
