@@ -3,16 +3,20 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-if ! command -v soffice >/dev/null; then
+# require COMMAND DESCRIPTION PACKAGE...
+require() {
+    command -v "$1" >/dev/null && return
     if ! command -v apt-get >/dev/null; then
-        echo "The tests need LibreOffice. Install it, and put soffice on the PATH." >&2
+        echo "The tests need $2. Install it, and put $1 on the PATH." >&2
         exit 1
     fi
-    as_root=(env DEBIAN_FRONTEND=noninteractive)
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
     [ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
     "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" apt-get install -y -qq --no-install-recommends libreoffice-calc >/dev/null
-fi
+    "${as_root[@]}" apt-get install -y -qq --no-install-recommends "${@:3}" >/dev/null
+}
+require soffice LibreOffice libreoffice-calc
+require npm "Node.js 18 or newer" nodejs npm
 
 [ -d .venv ] || python3 -m venv .venv
 .venv/bin/pip install -q -e ".[test]"
