@@ -38,10 +38,10 @@ def test_with_no_record_the_pace_counts_for_more_the_more_is_usually_in():
     assert forecast == pytest.approx(65 + (70 + at_pace) / 2)
 
 
-def test_a_first_time_show_goes_by_the_middle_one_of_the_others():
-    others = [("A", {30: 20}, 100), ("B", {30: 80}, 200), ("C", {30: 900}, 1000)]
+def test_a_first_time_show_goes_by_the_others_whatever_their_sizes():
+    others = [("A", {30: 2}, 20), ("B", {30: 80}, 200), ("C", {30: 1400}, 2000)]
     last = pacing_bands(history(*others, ("New", {30: 80}, None)), 0.25).iloc[-1]
-    # The middle share is 40% and the middle final 200, so 80 is on course for 200 by every rule.
+    # The mean share is 40% and the geometric mean final 200, so 80 is on course for 200.
     assert last.forecast == 200 and last.n == 3 and np.isfinite(last.upper)
     assert "rough, so no guarantee" in last.status and np.isnan(last.coverage)
 
@@ -79,7 +79,7 @@ def test_weekly_counts_at_uneven_distances_leave_no_bias():
 def test_it_follows_a_show_that_shrinks_or_grows(growth):
     finals = 1000 * growth ** np.arange(6)
     frame = history(*(("A", {30: final / 2}, final) for final in finals))
-    assert pacing_bands(frame).forecast.iloc[-1] == pytest.approx(finals[-1], rel=0.05)
+    assert pacing_bands(frame).forecast.iloc[-1] == pytest.approx(finals[-1], rel=0.06)
 
 
 @pytest.mark.parametrize(

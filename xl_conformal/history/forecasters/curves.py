@@ -1,7 +1,5 @@
 """How closed editions filled up: each one's count at any distance from its close."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ...core.ranks import Flags, Floats, Ints
@@ -9,15 +7,6 @@ from ..checked import History
 
 # A count estimated up to this many days before an edition's first is as good as one taken.
 GRACE = 7
-
-
-class Past(NamedTuple):
-    """For each row, some closed editions, newest first and padded with NaN."""
-
-    counts: Floats
-    finals: Floats
-    # Whether any of a row's editions had really been counted by that distance.
-    counted: Flags
 
 
 class Curves:
@@ -43,7 +32,8 @@ class Curves:
         self.earliest = history.days[first]
         self.daily = (self.final - history.to_date[first]) / (self.earliest - end)
 
-        number = np.full(history.editions, -1)
+        # Each edition's curve, or -1.
+        self.number = number = np.full(history.editions, -1)
         number[self.edition] = np.arange(len(last))
         rows = rows[number[history.edition[rows]] >= 0]
         curve = np.concatenate([number[history.edition[rows]], np.flatnonzero(wait > 0)])
@@ -72,26 +62,11 @@ class Curves:
         before = np.maximum(count + gap * np.maximum(self.daily[curve], 0), np.minimum(count, 0))
         return np.select([gap < 0, gap == 0, span > 0], [before, count, between], self.final[curve])
 
-    def of_all_shows(self, rows: Ints, day: Floats, most: int) -> Past:
-        """The latest editions that had closed by each row's `day`."""
-        known = np.searchsorted(self.closes, day, "right")
-        return self._past(rows, known[:, None] - 1 - np.arange(most))
-
-    def of_own_show(self, rows: Ints, day: Floats, most: int) -> Past:
+    def of_own_show(self, rows: Ints, day: Floats, most: int) -> Ints:
+        """The latest curves of each row's show that had closed by its `day`, padded with -1."""
         known = np.searchsorted(self.closes, day, "right")
         base = self.history.series[rows] * len(self.closes)
         start, stop = np.searchsorted(self._series_keys, [base, base + known])
         places = stop[:, None] - 1 - np.arange(most)
         inside = places >= start[:, None]
-        return self._past(rows, np.where(inside, self._by_series[places * inside], -1))
-
-    def _past(self, rows: Ints, curves: Ints) -> Past:
-        """Negative `curves` are padding. Those not counted so early serve only if none was."""
-        days = self.history.days[rows, None]
-        used, curves = curves >= 0, np.maximum(curves, 0)
-        used &= self.edition[curves] != self.history.edition[rows, None]
-        in_time = used & (days <= self.earliest[curves] + GRACE)
-        counted = in_time.any(axis=1)
-        used = np.where(counted[:, None], in_time, used)
-        counts, finals = self.count_at(curves, days), self.final[curves]
-        return Past(np.where(used, counts, np.nan), np.where(used, finals, np.nan), counted)
+        return np.where(inside, self._by_series[places * inside], -1)
