@@ -93,6 +93,22 @@ class Area(NamedTuple):
             and other.top <= self.bottom
         )
 
+    def holds(self, other: "Area") -> bool:
+        return self.sheet == other.sheet and self.joined(other) == self
+
+    def without(self, other: "Area") -> list["Area"]:
+        """What is left above, below and to either side of `other`."""
+        if not self.overlaps(other):
+            return [self]
+        beside = self._replace(top=max(self.top, other.top), bottom=min(self.bottom, other.bottom))
+        pieces = (
+            self._replace(bottom=other.top - 1),
+            beside._replace(right=other.left - 1),
+            beside._replace(left=other.right + 1),
+            self._replace(top=other.bottom + 1),
+        )
+        return [piece for piece in pieces if min(piece.shape) > 0]
+
     def places(self) -> Iterator[Place]:
         for row in range(self.top, self.bottom + 1):
             for column in range(self.left, self.right + 1):

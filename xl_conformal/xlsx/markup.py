@@ -1,5 +1,7 @@
 """A workbook's XML, read and written through lxml."""
 
+from collections.abc import Sequence
+
 from lxml import etree
 
 from ..checks.errors import InputError
@@ -28,6 +30,39 @@ def local_name(element: Element) -> str:
 
 def is_on(element: Element | None, attribute: str) -> bool:
     return element is not None and element.get(attribute) in ("1", "true")
+
+
+def append(parent: Element, name: str, /, **attributes: str) -> Element:
+    """A new last child, in its parent's namespace."""
+    return etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, name), attributes)
+
+
+def insert(parent: Element, element: Element, order: Sequence[str]) -> Element:
+    """Excel refuses children that are out of `order`."""
+    earlier = order[: order.index(local_name(element)) + 1]
+    before = [child for child in parent if child is not element and local_name(child) in earlier]
+    if before:
+        before[-1].addnext(element)
+    else:
+        parent.insert(0, element)
+    return element
+
+
+def child(parent: Element, name: str, order: Sequence[str], **attributes: str) -> Element:
+    """The child of that name, made with `attributes` if there is none."""
+    found = parent.find(f"{{*}}{name}")
+    return insert(parent, append(parent, name, **attributes), order) if found is None else found
+
+
+def remove(element: Element) -> None:
+    parent = element.getparent()
+    assert parent is not None
+    parent.remove(element)
+
+
+def link_id(element: Element) -> str:
+    """The id of the link to another part that the element holds, or ""."""
+    return next((value for key, value in element.items() if key.endswith("}id")), "")
 
 
 def plain_sheet(xml: bytes) -> bytes:

@@ -5,6 +5,7 @@ import posixpath
 import re
 import zipfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
@@ -16,7 +17,12 @@ from .markup import Element
 from .sheet import Formula, Scalar, Sheet, unescaped
 
 INDEX = "xl/workbook.xml"
-_BEFORE_CALC_SETTINGS = ("sheets", "functionGroups", "externalReferences", "definedNames")
+CONTENT_TYPES = "[Content_Types].xml"
+# What the index may hold, in the order required, as far as the last that we ever add.
+INDEX_ORDER = """fileVersion fileSharing workbookPr AlternateContent revisionPtr workbookProtection
+    bookViews sheets functionGroups externalReferences definedNames calcPr""".split()
+# The earliest that a zip file can hold, so that the same edit always gives the same bytes.
+_NO_DATE = (1980, 1, 1, 0, 0, 0)
 
 
 class ExcelTable(NamedTuple):
@@ -29,50 +35,108 @@ class ExcelTable(NamedTuple):
         return Area.of(self.sheet, self.root.attrib["ref"])
 
 
-def _links_path(part: str) -> str:
+class Link(NamedTuple):
+    id: str
+    kind: str
+    path: str
+
+
+def links_path(part: str) -> str:
     folder, file = posixpath.split(part)
-    return f"{folder}/_rels/{file}.rels"
+    return posixpath.join(folder, "_rels", f"{file}.rels")
 
 
 class Package:
     def __init__(self, data: bytes) -> None:
         with open_archive(data) as archive:
-            self.entries = archive.infolist()
-            self.parts = {entry.filename: archive.read(entry) for entry in self.entries}
+            self.parts = {entry.filename: archive.read(entry) for entry in archive.infolist()}
+            self._dates = {entry.filename: entry.date_time for entry in archive.infolist()}
         self.loaded: dict[str, Sheet] = {}
         self._respelled: dict[str, bytes] = {}
+        self._parts_edited = self._index_differs = False
         try:
             self.index = markup.parsed(self.parts[INDEX])
-            worksheets = self.linked(INDEX, "worksheet")
-            links = {
-                tab.attrib["name"]: next(v for k, v in tab.items() if k.endswith("}id"))
-                for tab in self.index.iterfind("{*}sheets/{*}sheet")
-            }
-        except (KeyError, StopIteration) as error:
+            self._list_tabs()
+        except KeyError as error:
             raise InputError(
                 f"It is damaged or not an xlsx workbook ({error}). Save it as .xlsx."
             ) from None
-        self.tabs = list(links)
-        self.paths = {name: worksheets[link] for name, link in links.items() if link in worksheets}
         if not self.paths or not set(self.paths.values()) <= set(self.parts):
             raise InputError("It is damaged: a sheet is missing. Restore a copy.")
 
+    def _list_tabs(self) -> None:
+        links = {link.id: link for link in self.links(INDEX)}
+        tabs = self.index.findall("{*}sheets/{*}sheet")
+        self.tabs = [tab.attrib["name"] for tab in tabs]
+        # A tab may also be a chart sheet or a macro sheet, which `paths` leaves out.
+        self.tab_links = {
+            tab.attrib["name"]: links[markup.link_id(tab)]
+            for tab in tabs
+            if markup.link_id(tab) in links
+        }
+        self.paths = {
+            name: link.path for name, link in self.tab_links.items() if link.kind == "worksheet"
+        }
+
+    def tabs_changed(self) -> None:
+        """Call after adding, removing or renaming a tab in `index`."""
+        loaded = {self.paths[name]: sheet for name, sheet in self.loaded.items()}
+        self._list_tabs()
+        self.loaded = {name: loaded[path] for name, path in self.paths.items() if path in loaded}
+        self._respelled.clear()
+        self.index_changed()
+
+    def index_changed(self) -> None:
+        """Call after editing `index`, which is serialised only when the workbook is."""
+        self._parts_edited = self._index_differs = True
+
+    def links(self, part: str) -> list[Link]:
+        """To other parts of this file. The part "" is the file itself."""
+        folder = "/" + posixpath.dirname(part)
+        return [
+            Link(
+                link.attrib["Id"],
+                link.get("Type", "").rpartition("/")[2],
+                posixpath.normpath(posixpath.join(folder, link.attrib["Target"]))[1:],
+            )
+            for link in markup.parsed(self.parts.get(links_path(part), b"<none/>"))
+            if link.get("TargetMode") != "External"
+        ]
+
     def linked(self, part: str, kind: str) -> dict[str, str]:
         """The paths of the parts of one kind that `part` links to, by the id of each link."""
-        links = markup.parsed(self.parts.get(_links_path(part), b"<none/>"))
-        folder = "/" + posixpath.dirname(part)
-        return {
-            link.attrib["Id"]: posixpath.normpath(posixpath.join(folder, link.attrib["Target"]))[1:]
-            for link in links
-            if link.get("Type", "").endswith(f"/{kind}")
-        }
+        return {link.id: link.path for link in self.links(part) if link.kind == kind}
+
+    def is_new(self, path: str) -> bool:
+        """Whether the file as it was loaded had no such part."""
+        return path not in self._dates
+
+    def put(self, path: str, data: bytes) -> None:
+        self.parts[path], self._parts_edited = data, True
+
+    @contextmanager
+    def editing(self, path: str) -> Iterator[Element]:
+        """A part's XML, stored again only if it is changed. A worksheet comes without its cells."""
+        sheet = next((name for name in self.paths if self.paths[name] == path), None)
+        root = markup.parsed(self.parts[path]) if sheet is None else self.surroundings(sheet)
+        before = markup.serialised(root)
+        yield root
+        if (after := markup.serialised(root)) == before:
+            return
+        if sheet is None:
+            self.put(path, after)
+        else:
+            self[sheet].set_surroundings(after)
+
+    def shared_string_elements(self) -> list[Element]:
+        path = next(iter(self.linked(INDEX, "sharedStrings").values()), "")
+        return markup.parsed(self.parts.get(path, b"<none/>")).findall("{*}si")
 
     @cached_property
     def shared_strings(self) -> list[str]:
-        path = next(iter(self.linked(INDEX, "sharedStrings").values()), "")
         return [
             unescaped("".join(run.text or "" for run in item.findall("{*}t") or _runs(item)))
-            for item in markup.parsed(self.parts.get(path, b"<none/>")).iterfind("{*}si")
+            for item in self.shared_string_elements()
         ]
 
     def sheet_xml(self, name: str) -> bytes:
@@ -91,8 +155,9 @@ class Package:
     def surroundings(self, name: str) -> Element:
         """Everything on the sheet but its cells, for reading."""
         if sheet := self.loaded.get(name):
-            return markup.parsed(f"{sheet.head}{sheet.tail}".encode())
-        return markup.parsed(re.sub(rb"(?s)<sheetData>.*</sheetData>", b"", self.sheet_xml(name)))
+            return markup.parsed(f"{sheet.head}<sheetData/>{sheet.tail}".encode())
+        cells = rb"(?s)<sheetData>.*</sheetData>"
+        return markup.parsed(re.sub(cells, b"<sheetData/>", self.sheet_xml(name)))
 
     def has_formulas(self, name: str) -> bool:
         """Never wrongly false, and spares us loading a sheet of plain data."""
@@ -106,7 +171,8 @@ class Package:
 
     @property
     def edited(self) -> bool:
-        return any(sheet.edited for sheet in self.loaded.values())
+        """Whether it is worth saving. `repoint` and `recalculate_on_open` do not count."""
+        return self._parts_edited or any(sheet.edited for sheet in self.loaded.values())
 
     @property
     def counts_from_1904(self) -> bool:
@@ -130,18 +196,36 @@ class Package:
         """Change a defined name, if it exists."""
         for element in self._name_elements(sheet):
             if element.get("name") == name and element.text != refers_to:
-                element.text = refers_to
-                self.parts[INDEX] = markup.serialised(self.index)
+                element.text, self._index_differs = refers_to, True
+
+    def _name_element(self, name: str, sheet: str | None) -> Element | None:
+        names = self._name_elements(sheet)
+        return next((e for e in names if e.attrib["name"].lower() == name.lower()), None)
+
+    def set_name(self, name: str, refers_to: str, sheet: str | None = None) -> None:
+        """Add or change a defined name: the workbook's, or one local to `sheet`."""
+        element = self._name_element(name, sheet)
+        if element is None:
+            names = markup.child(self.index, "definedNames", INDEX_ORDER)
+            scope = {} if sheet is None else {"localSheetId": str(self.tabs.index(sheet))}
+            element = markup.append(names, "definedName", name=name, **scope)
+        if element.text != refers_to:
+            element.text = refers_to
+            self.index_changed()
+
+    def remove_name(self, name: str, sheet: str | None = None) -> None:
+        """If it exists. Formulas that use it are left as they are."""
+        if (element := self._name_element(name, sheet)) is None:
+            return
+        names = markup.child(self.index, "definedNames", INDEX_ORDER)
+        markup.remove(element if len(names) > 1 else names)
+        self.index_changed()
 
     def define(self, name: str, refers_to: str) -> None:
-        """Add a name to a workbook that has some already."""
+        """Add a name, unless it is taken."""
         if name.lower() in map(str.lower, self.names()):
             raise InputError(f'We need the name "{name}". Rename yours in Name Manager.')
-        names = self.index.findall("{*}definedNames/{*}definedName")
-        element = self.index.makeelement(str(names[-1].tag), name=name)
-        element.text = refers_to
-        names[-1].addnext(element)
-        self.parts[INDEX] = markup.serialised(self.index)
+        self.set_name(name, refers_to)
 
     def tables(self, sheet: str) -> list[ExcelTable]:
         paths = self.linked(self.paths[sheet], "table").values()
@@ -156,21 +240,16 @@ class Package:
                 self.parts[table.path] = markup.serialised(table.root)
 
     def recalculate_on_open(self) -> None:
-        settings = self.index.find("{*}calcPr")
-        if markup.is_on(settings, "fullCalcOnLoad"):
-            return
-        if settings is None:
-            earlier = [e for e in self.index if markup.local_name(e) in _BEFORE_CALC_SETTINGS]
-            settings = self.index.makeelement(str(self.index.tag).replace("}workbook", "}calcPr"))
-            earlier[-1].addnext(settings)
-        settings.set("fullCalcOnLoad", "1")
-        self.parts[INDEX] = markup.serialised(self.index)
+        settings = markup.child(self.index, "calcPr", INDEX_ORDER)
+        if not markup.is_on(settings, "fullCalcOnLoad"):
+            settings.set("fullCalcOnLoad", "1")
+            self._index_differs = True
 
     def forget_calculation_order(self) -> None:
         """Excel rebuilds the list, and would offer a repair if it named a cell with no formula."""
         if self.parts.pop("xl/calcChain.xml", None) is None:
             return
-        for path in ("[Content_Types].xml", _links_path(INDEX)):
+        for path in (CONTENT_TYPES, links_path(INDEX)):
             root = markup.parsed(self.parts[path])
             for entry in list(root):
                 if entry.get("PartName", entry.get("Target", "")).endswith("calcChain.xml"):
@@ -183,12 +262,13 @@ class Package:
             for name, sheet in self.loaded.items()
             if sheet.edited
         }
+        if self._index_differs:
+            parts[INDEX] = markup.serialised(self.index)
         with io.BytesIO() as buffer:
             with zipfile.ZipFile(buffer, "w") as archive:
-                for entry in self.entries:
-                    if entry.filename in parts:
-                        info = zipfile.ZipInfo(entry.filename, entry.date_time)
-                        archive.writestr(info, parts[entry.filename], zipfile.ZIP_DEFLATED, 3)
+                for path, data in parts.items():
+                    info = zipfile.ZipInfo(path, self._dates.get(path, _NO_DATE))
+                    archive.writestr(info, data, zipfile.ZIP_DEFLATED, 3)
             return buffer.getvalue()
 
 

@@ -21,6 +21,10 @@ _CELL = re.compile(r'(<c [^>]*?(?<= )r="([A-Z]+)(\d+)"[^>]*+(?:(?<=/)>|>.*?</c>)
 _FORMULA = re.compile(r"<f\b([^>]*+)(?:(?<=/)>|>([^<]*)</f>)")
 _ROW = re.compile(r'<row ([^>]*?\br="(\d+)"[^>]*?)/?>')
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+# What a worksheet may hold, in the order required, as far as the last that we ever add.
+LAYOUT = """sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcPr sheetProtection
+    protectedRanges scenarios autoFilter sortState dataConsolidate customSheetViews mergeCells
+    phoneticPr conditionalFormatting dataValidations""".split()
 
 
 class CellError(str):
@@ -233,6 +237,16 @@ class Sheet:
 
     def set_filter_range(self, ref: str) -> None:
         self.tail = re.sub(r'(<autoFilter [^>]*?ref=")[^"]*', rf"\g<1>{ref}", self.tail, count=1)
+
+    def set_surroundings(self, xml: bytes) -> None:
+        """`xml` is the worksheet with no cells."""
+        self.head, self.tail = xml.decode().split("<sheetData/>")
+        self.edited = True
+
+    def set_formula(self, column: str, row: int, formula: Formula) -> None:
+        """Respell a cell's formula, keeping its saved result."""
+        cells = self.cells[column]
+        cells[row], self.edited = _FORMULA.sub(lambda _: formula.xml(), cells[row], count=1), True
 
     def xml(self) -> str:
         columns = sorted(
