@@ -1,10 +1,10 @@
-"""Whether rows can change places without changing what anything in the workbook refers to."""
+"""What a workbook's contents refer to, and so which rows, columns and names must stay put."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from . import markup
-from .addresses import Area
+from . import formula_text, links, markup, mentions, rules
+from .addresses import Area, quoted
 from .calc.calculator import Given
 from .calc.formulas import formula_cells
 from .calc.reach import counted_into, reach
@@ -41,6 +41,87 @@ def is_pinned(
     return False
 
 
+def areas_read(
+    book: Package,
+    given: Given,
+    our_names: Collection[str],
+    our_areas: Sequence[Area],
+    our_charts: Collection[str] = (),
+) -> set[Area]:
+    """Every area that anything of the user's could read, directly or through a defined name.
+
+    Ours are the formulas in `our_areas` and `given.settled`, the rules that lie wholly in
+    `our_areas`, and the chart parts in `our_charts`. All else is the user's.
+    """
+    references = References(book, given.ranges)
+    return {
+        area
+        for text, site in _users_formulas(book, given, our_names, our_areas, our_charts)
+        for area in reach(parse(text), site, references)
+    }
+
+
+def names_used(
+    book: Package,
+    given: Given,
+    our_names: Collection[str],
+    our_areas: Sequence[Area],
+    our_charts: Collection[str] = (),
+) -> set[str]:
+    """The defined names that the same things mention, and those that such names rest on."""
+    defined = [pair for scope in (None, *book.paths) for pair in book.names(scope).items()]
+    texts = {text for text, _ in _users_formulas(book, given, our_names, our_areas, our_charts)}
+    used: set[str] = set()
+    while texts:
+        words = {word.lower() for text in texts for word in formula_text.words(text)}
+        found = [(name, text) for name, text in defined if name.lower() in words]
+        texts = {text for name, text in found if name not in used}
+        used |= {name for name, _ in found}
+    return used
+
+
+def _users_formulas(
+    book: Package,
+    given: Given,
+    our_names: Collection[str],
+    our_areas: Sequence[Area],
+    our_charts: Collection[str],
+) -> Iterator[tuple[str, Site]]:
+    for cell in formula_cells(book, [*given.settled, *our_areas]):
+        yield cell.text, cell.site
+    yield from _users_names(book, our_names)
+    for tab, link in book.tab_links.items():
+        site = Site(tab, 0, 0)
+        texts = list(_in_surroundings(book, tab, our_areas)) if tab in book.paths else []
+        for path in mentions.holders(book, link.path):
+            if path not in our_charts:
+                texts += mentions.in_part(book, path)
+        yield from ((text, site) for text in texts)
+    for path in links.of_kind(book, "pivotCacheDefinition"):
+        for source in mentions.sheet_sources(markup.parsed(book.parts[path])):
+            sheet = f"{quoted(source.attrib['sheet'])}!" if source.get("sheet") else ""
+            text = sheet + source.get("name", source.get("ref", "A:XFD"))
+            yield text, Site(next(iter(book.paths)), 0, 0)
+
+
+def _users_names(book: Package, our_names: Collection[str]) -> Iterator[tuple[str, Site]]:
+    for scope in (None, *book.paths):
+        site = Site(scope or next(iter(book.paths)), 0, 0, names_deep=1)
+        for name, text in book.names(scope).items():
+            if name not in our_names and not name.startswith("_xlnm."):
+                yield text, site
+
+
+def _in_surroundings(book: Package, sheet: str, our_areas: Sequence[Area]) -> Iterator[str]:
+    root = book.surroundings(sheet)
+    for rule in list(root.iter("{*}conditionalFormatting", "{*}dataValidation")):
+        areas = rules.applies_to(rule, sheet)
+        if not all(any(ours.holds(area) for ours in our_areas) for area in areas):
+            yield from rules.formulas_over(rule, areas)
+        markup.remove(rule)
+    yield from mentions.in_element(root)
+
+
 def _splits(area: Area, span: Area) -> bool:
     return area.overlaps(span) and not (area.top <= span.top and span.bottom <= area.bottom)
 
@@ -50,11 +131,7 @@ def _formulas(
 ) -> Iterator[tuple[Node, Site]]:
     for cell in formula_cells(book, given.settled):
         yield cell.tree, cell.site
-    for scope in (None, *book.paths):
-        site = Site(scope or next(iter(book.paths)), 0, 0, names_deep=1)
-        for name, text in book.names(scope).items():
-            if name not in our_names and not name.startswith("_xlnm."):
-                yield parse(text), site
+    yield from ((parse(text), site) for text, site in _users_names(book, our_names))
     for sheet in book.paths:
         root, site = book.surroundings(sheet), Site(sheet, 0, 0)
         texts = [link.get("location", "") for link in root.iter("{*}hyperlink")]
