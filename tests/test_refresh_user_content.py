@@ -1,6 +1,5 @@
 """What users add to a workbook survives a refresh, and their formulas never stay stale."""
 
-import base64
 import io
 import math
 import re
@@ -15,12 +14,9 @@ import xlwings
 from books import HISTORY, edited, new_book, parts, repack
 from openpyxl.worksheet.table import Table
 from portfolios import portfolio
+from savers import PIXEL
 
 from xl_conformal import InputError, refresh
-
-PIXEL = base64.b64decode(
-    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg=="
-)
 
 
 @pytest.fixture
@@ -124,7 +120,8 @@ def test_what_a_user_adds_to_the_history_sheet_stays(tmp_path, rich):
     assert all(
         after[part] == contents[part]
         for part in contents
-        if "worksheets/sheet" not in part and part != "xl/workbook.xml"
+        # Our charts keep a copy of what they plot, which the new rows change.
+        if not part.startswith(("xl/worksheets/sheet", "xl/charts/chart", "xl/workbook.xml"))
     )
 
 

@@ -44,7 +44,7 @@ def dress(
     """`x` and `y` give each axis its title and number format."""
     _name(chart, title, 12, bold=True)
     chart.width, chart.height, chart.roundedCorners = width, height, False
-    chart.legend.position = "b"
+    chart.legend.position, chart.legend.overlay = "b", False
     chart.graphical_properties = GraphicalProperties(ln=LineProperties(noFill=True))
     for axis, (words, shown) in ((chart.x_axis, x), (chart.y_axis, y)):
         _name(axis, words, 9)

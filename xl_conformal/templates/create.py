@@ -17,6 +17,7 @@ from ..history.table import Hints
 from ..reading import held_out
 from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import column_cells
+from ..xlsx.chart_caches import save_chart_values
 from ..xlsx.package import Package
 from . import lambdas, self_check, split, style, tables
 from .landmarks import named_value
@@ -61,6 +62,7 @@ def finish(
         lambdas.add_to(book)
     package = _packaged(book)
     make_whole(package, (lambda sheet: sheet.add(rows.rows, rows.origin)) if rows else None)
+    save_chart_values(package, every_chart=True)
     texts = [str(named_value(package, name) or "") for name in findings]
     return Made(
         package.to_bytes(),

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from ..checks.errors import InputError
+from ..xlsx.chart_caches import save_chart_values
 from ..xlsx.package import Package
 from ..xlsx.results import Saved, save_results
 from . import our_functions, split_rows
@@ -35,4 +36,5 @@ def make_whole(book: Package, change: Callable[[Rows], None] | None = None) -> U
     # Not for a user's own workbook: where the add-in is missing, its results would turn to #NAME?.
     if template or done.saved.cleared:
         book.recalculate_on_open()
+    save_chart_values(book)
     return done
