@@ -56,3 +56,32 @@ def messy(seed, editions=36):
                 }
             )
     return pd.DataFrame(rows).sort_values("as_of", kind="stable", ignore_index=True)
+
+
+def planner(products, months, horizon, seed=0, shared=0.0):
+    """Monthly versions up to January 2026, each forecasting the last value `horizon` months on.
+
+    Each product wanders. `shared` is the share of each month's variance that all have in common.
+    """
+    rng = np.random.default_rng(seed)
+    size = months + horizon + 1
+    steps = np.sqrt(1 - shared) * rng.normal(size=(products, size))
+    steps += np.sqrt(shared) * rng.normal(size=size)
+    values = (rng.uniform(50, 5_000, (products, 1)) * np.exp(0.03 * steps.cumsum(axis=1))).round(1)
+    product, origin, step = np.indices((products, months + 1, horizon)).reshape(3, -1)
+    month = origin + step + 1
+    starts = pd.date_range(end="2026-01-01", periods=months + 2, freq="MS")
+    starts = pd.date_range(starts[0], periods=size + 1, freq="MS")
+    frame = pd.DataFrame(
+        {
+            "series": np.array([f"Product {i}" for i in range(products)], object)[product],
+            "edition": starts.strftime("%Y-%m")[month],
+            "as_of": starts[origin + 1],
+            "outcome_date": starts[month + 1],
+            "forecast": values[product, origin],
+            "actual": np.where(month <= months, values[product, month], np.nan),
+            "target": values[product, 0],
+        }
+    )
+    frame.attrs["to_come"] = values[:, months + 1 :].tolist() if products <= 100 else None
+    return frame

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from .api.basic import conformal_band, conformal_info, conformal_miss, conformal_q, min_calib_n
     from .api.forecast import conformal_prob, cqr_band, forecast_band, yoy_spread
     from .api.histories import coverage_report, pacing_bands, read_history
+    from .api.outlook import pacing_outlook, total_band
     from .api.regression import enbpi_band, jackknife_band
     from .api.series import series_band
     from .core.bands import Band
@@ -35,9 +36,11 @@ __all__ = [
     "jackknife_band",
     "min_calib_n",
     "pacing_bands",
+    "pacing_outlook",
     "read_history",
     "refresh",
     "series_band",
+    "total_band",
     "yoy_spread",
 ]
 
@@ -49,6 +52,7 @@ _HOMES = (
     "api.regression",
     "api.series",
     "api.histories",
+    "api.outlook",
     "refresh.workbook",
 )
 

@@ -83,6 +83,54 @@ def _add_reading_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _add_table_options(parser: argparse.ArgumentParser) -> None:
+    """For the commands that read a history and write a table."""
+    add = parser.add_argument
+    add("source", type=Path, metavar="FILE", help="a history, as text or a workbook")
+    add(
+        "-o",
+        "--out",
+        type=Path,
+        help="a .csv or .xlsx file to write (default: CSV on standard output)",
+    )
+    add(
+        "--method",
+        type=str.lower,
+        choices=["auto", "split", "aci"],
+        help="split ranks past errors; aci also adapts the level; auto (default) is split until "
+        "the record favours a learned band",
+    )
+    _add_band_options(parser, [*SCORES, "cqr"])
+    add(
+        "--gamma",
+        type=_share,
+        default=0.01,
+        metavar="G",
+        help="the step of aci's level (default 0.01)",
+    )
+
+
+def _add_total_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the totals").add_argument
+    add("--totals", action="store_true", help="write the totals as the table, not the editions")
+    add("--by", type=str.lower, choices=["series", "group"], help="a total for each, not for all")
+    add(
+        "--during",
+        metavar="PERIOD",
+        help='add up a period such as 2026, 2026-Q3 or "2026-04 to 2026-09", with closed editions '
+        "at their actuals",
+    )
+    add("--ahead", type=int, metavar="N", help="add up each series' next N periods")
+    add(
+        "--side",
+        type=str.lower,
+        choices=["both", "upper", "lower"],
+        default="both",
+        help="upper or lower for one bound of each total, such as a stock level (default both)",
+    )
+    add("--target", type=float, metavar="T", help="the total's own target")
+
+
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
         "xl-conformal", description="Put an honest range on a forecast: conformal bands for Excel."
@@ -141,20 +189,7 @@ def parser() -> argparse.ArgumentParser:
     bands = subcommand(
         "bands", "give every row of a history the band that it could have had on the day"
     )
-    bands.add_argument("source", type=Path, metavar="FILE", help="a history, as text or a workbook")
-    bands.add_argument(
-        "-o",
-        "--out",
-        type=Path,
-        help="a .csv or .xlsx file to write (default: CSV on standard output)",
-    )
-    bands.add_argument(
-        "--method",
-        type=str.lower,
-        choices=["auto", "split", "aci"],
-        help="split ranks past errors; aci also adapts the level; auto (default) is split until "
-        "the record favours a learned band",
-    )
+    _add_table_options(bands)
     bands.add_argument(
         "--side",
         type=str.lower,
@@ -162,18 +197,19 @@ def parser() -> argparse.ArgumentParser:
         default="both",
         help="upper or lower for one bound only; tails to rank the two apart (default both)",
     )
-    _add_band_options(bands, [*SCORES, "cqr"])
-    bands.add_argument(
-        "--gamma",
-        type=_share,
-        default=0.01,
-        metavar="G",
-        help="the step of aci's level (default 0.01)",
-    )
     bands.add_argument(
         "--whole-path", action="store_true", help="hold at all of an edition's checkpoints at once"
     )
     _add_reading_options(bands)
+
+    outlook = subcommand(
+        "outlook",
+        "say where each open edition will land, its chance of its target, and what they add up to",
+        "The totals are printed in words, on standard error unless -o is given.",
+    )
+    _add_table_options(outlook)
+    _add_total_options(outlook)
+    _add_reading_options(outlook)
 
     refresh = subcommand(
         "refresh",

@@ -15,6 +15,8 @@ from .checks.errors import InputError, naming
 from .saving import write_atomically
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .history.table import Hints
     from .refresh.batch import Outcome
     from .templates.create import Made
@@ -117,9 +119,30 @@ def new(args: Namespace) -> int:
     return 0
 
 
-def bands(args: Namespace) -> int:
+def _table_is_workbook(args: Namespace) -> bool:
+    """Refuses an output file that cannot be used, before any work is done."""
     if args.out:
         _require_free(args.out, args.force, (".csv", ".xlsx"), args.source, args.editions)
+    return bool(args.out) and args.out.suffix.lower() == ".xlsx"
+
+
+def _write_table(table: "pd.DataFrame", out: Path | None) -> None:
+    from .history import output
+
+    if out is None:
+        _print_all(output.as_csv(table))
+    elif out.suffix.lower() == ".xlsx":
+        from .templates import create
+
+        write_atomically(out, create.table_workbook(table))
+    else:
+        text = output.as_csv(table)
+        # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+        write_atomically(out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def bands(args: Namespace) -> int:
+    as_workbook = _table_is_workbook(args)
     from . import reading
     from .history import live, output
     from .history.rules import Rules
@@ -134,25 +157,48 @@ def bands(args: Namespace) -> int:
         args.whole_path,
         args.side,
     )
-    as_workbook = bool(args.out) and args.out.suffix.lower() == ".xlsx"
     entries = reading.read(args.source, _hints(args, as_workbook))
     with naming(args.source):
         table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
+    _write_table(table, args.out)
     if args.out is None:
-        _print_all(output.as_csv(table))
         return 0
-    if as_workbook:
-        from .templates import create
-
-        write_atomically(args.out, create.table_workbook(table))
-    else:
-        text = output.as_csv(table)
-        # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        write_atomically(args.out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
     asked = [bound for bound in ("lower", "upper") if rules.side in (bound, "both", "tails")]
     finite = int((table[asked].abs() < math.inf).all(axis=1).sum())
     print(f"Made {args.out}: {wording.count(len(table), 'row')}, {finite} with a finite band.")
+    return 0
+
+
+def outlook(args: Namespace) -> int:
+    _table_is_workbook(args)
+    from dataclasses import replace
+
+    from . import reading
+    from .api.outlook import totals_of
+    from .history import live
+    from .history.outlook import COLUMNS, current, outlook_frame, total_lines
+    from .history.rules import Rules
+
+    rules = Rules.checked(
+        _alpha(args), args.method, args.score, args.gamma, args.floor, args.since, False, args.side
+    )
+    entries = reading.read(args.source, _hints(args))
+    with naming(args.source):
+        history = live.prepared(entries, rules.since)
+        now = current(history, rules)
+        totals = totals_of(now, args.by, args.during, args.ahead, args.target, args.year_end)
+        if not args.totals and rules.side != "both":
+            now = current(history, replace(rules, side="both"))
+        table = totals if args.totals else outlook_frame(now)[COLUMNS]
+    _tell(entries.notes + now.notes)
+    _write_table(table, args.out)
+    if args.out:
+        noun = "total" if args.totals else "open edition"
+        print(f"Made {args.out}: {wording.count(len(table), noun)}.")
+    if not args.totals:
+        for line in total_lines(totals, args.by):
+            print(line, file=sys.stdout if args.out else sys.stderr)
     return 0
 
 

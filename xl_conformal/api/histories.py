@@ -46,7 +46,7 @@ def read_history(
     return reading.read(path, hints).frame()
 
 
-def _history(
+def prepared(
     source: object,
     columns: Mapping[str, str] | None,
     editions: object,
@@ -109,7 +109,7 @@ def pacing_bands(
     from ..history.rules import Rules
 
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path, side)
-    history = _history(frame, columns, editions, year_end, horizon, rules.since)
+    history = prepared(frame, columns, editions, year_end, horizon, rules.since)
     is_file = isinstance(frame, str | os.PathLike)
     result = _beside_rows(live.bands_frame(history, rules), history.entries, is_file)
     result.attrs["notes"] = history.entries.notes
@@ -143,7 +143,7 @@ def coverage_report(
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
     by = None if by is None else inputs.choice(by, "by", report.CUTS)
     quoted = None if plus_minus is None else inputs.share(plus_minus, "plus_minus")
-    history = _history(frame, columns, editions, year_end, horizon, rules.since)
+    history = prepared(frame, columns, editions, year_end, horizon, rules.since)
     rivals = {
         "published": report.published_band(history, quoted),
         rules.method: live.replayed(history, rules).band,

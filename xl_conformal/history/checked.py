@@ -54,7 +54,7 @@ class History:
     def target(self) -> Floats:
         """On every row of an edition. It may be revised, so the latest row with one gives it."""
         given = self._column("target")
-        return np.append(given, np.nan)[self._latest(~np.isnan(given))]
+        return np.append(given, np.nan)[self.latest(~np.isnan(given))]
 
     @property
     def scored_forecast(self) -> Floats:
@@ -140,9 +140,10 @@ class History:
 
     def last_filled(self, column: str) -> Ints:
         """For each row, its edition's latest row with something in `column`, or -1."""
-        return self._latest(np.asarray(self.entries.rows[column] != ""))
+        return self.latest(np.asarray(self.entries.rows[column] != ""))
 
-    def _latest(self, chosen: Flags) -> Ints:
+    def latest(self, chosen: Flags) -> Ints:
+        """For each row, its edition's latest row among those chosen, or -1."""
         filled = np.flatnonzero(chosen)
         filled = filled[np.argsort(self.as_of[filled])]
         latest = np.full(self.editions, -1)

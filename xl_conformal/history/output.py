@@ -27,7 +27,7 @@ def bands_table(history: History, rules: Rules) -> pd.DataFrame:
 
 
 def _field(value: Any) -> str:
-    if isinstance(value, str):
+    if isinstance(value, str) and value:
         # A spreadsheet would run this as a formula. The apostrophe keeps it text.
         guarded = f"'{value}" if value.startswith(FORMULA_STARTS) else value
         with io.StringIO() as buffer:

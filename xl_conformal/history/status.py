@@ -123,12 +123,18 @@ def _claims(history: History, rules: Rules, replay: Replay) -> tuple[Ints, list[
     def editions(n: int) -> str:
         return wording.count(n, "closed edition")
 
+    def best_available(n: int) -> str:
+        level, asked = wording.percent(n / (n + 1)), wording.level(rules.alpha)
+        return f"{level} {NOUNS[rules.side]} from {editions(n)}, as {asked} needs {fewest}"
+
     absent = NO_PICKUP if history.picked_up else NO_FORECAST
     open_above = (replay.band.upper == np.inf) & (rules.side != "lower")
     cases: list[tuple[Flags, Callable[[int], str]]] = [
         (~usable & (rules.score == CQR), lambda n: "no band: no published bounds"),
         (np.isnan(history.forecast) & (rules.score in SCORES), lambda n: absent),
         (~usable, lambda n: UNSCALABLE.format(rules.score)),
+        # Only the outlook gives a band at less than the level asked for.
+        ((replay.n < fewest) & np.isfinite(replay.q), best_available),
         (replay.n < fewest, lambda n: f"unbounded: {_shortfall(n, rules)}"),
         (replay.q == np.inf, lambda n: f"unbounded: {method.why_unbounded} {editions(n)}"),
         (replay.band.lower == np.inf, lambda n: f"empty: narrowed to nothing by {editions(n)}"),
@@ -139,10 +145,10 @@ def _claims(history: History, rules: Rules, replay: Replay) -> tuple[Ints, list[
     def words(case: int, n: int, caveat: int, few_dates: int) -> str:
         text = cases[case][1](n) + replay.caveats[caveat]
         if few_dates:
-            text += FEW_DATES.format(wording.count(few_dates, "date"), fewest)
+            text += FEW_DATES.format(wording.count(few_dates, "date"), min(n, fewest))
         return text
 
     banded = has_band(history, rules, replay)
     case = np.select([applies for applies, _ in cases], range(len(cases)))
-    too_few = banded & (replay.caveat == 0) & (replay.dates < fewest)
+    too_few = banded & (replay.caveat == 0) & (replay.dates < np.minimum(replay.n, fewest))
     return _composed(words, case, replay.n, replay.caveat * banded, replay.dates * too_few)

@@ -221,7 +221,7 @@ class Clock:
                     f'found "{str(values[code])[:60]}", not a {form.unit} like the rest. Write '
                     "them all one way, as in 2026-03, 2026-Q1, 2026-W05 or 2026.",
                 )
-            starts[code] = _start(own, readings[own], year_end)
+            starts[code] = start_of_period(own, readings[own], year_end)
         self.forms[name] = form = form._replace(fiscal=fiscal)
         days = 0 if form.months else 7 if form == WEEKLY else 1
         return Periods(starts[codes], form.months, days, form, year_end=year_end)
@@ -273,7 +273,7 @@ def _could_be_days(values: list[object]) -> bool:
     return sum(a == b for a, b in pairwise(months)) * 2 >= len(months)
 
 
-def _start(form: Form, place: Place, year_end: int) -> float:
+def start_of_period(form: Form, place: Place, year_end: int) -> float:
     year, part = place
     if form == STEPS:
         return STEP_ZERO + part

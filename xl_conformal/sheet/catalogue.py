@@ -114,6 +114,16 @@ HISTORY_OPTIONS = (
     _value("since", "Ignore editions that closed before this date."),
     _value("whole_path", "TRUE for bands that hold at all of an edition's checkpoints at once."),
 )
+OUTLOOK_OPTIONS = (
+    _value(
+        "method",
+        '"split" ranks past errors, "aci" also adapts the level, and "auto" is split until the '
+        'record favours a learned band. Left out: "auto", or "split" with a score.',
+    ),
+    HISTORY[3],
+    *HISTORY_OPTIONS[:3],
+    _value("horizon", "For dates and values with no forecasts: forecast this many periods ahead."),
+)
 BAND = "Lower and upper, in two columns, with one row for each forecast."
 
 FUNCTIONS = {
@@ -343,6 +353,34 @@ FUNCTIONS = {
             "A header, then one row beside each row of the history: lower, upper, n, coverage, "
             "alpha_t, forecast, status, closing_dates, record_closed, record_held, record_dates.",
             (*HISTORY, *HISTORY_OPTIONS, SIDE),
+        ),
+        Function(
+            "PACING_OUTLOOK",
+            "Where each open edition will land, its chance of its target, and how it compares with "
+            "last time.",
+            "A header, then one row for each open edition: series, edition, forecast, lower, "
+            "upper, level, to_date, last_time, change, target, chance, flag, status.",
+            (*HISTORY[:2], *OUTLOOK_OPTIONS),
+        ),
+        Function(
+            "TOTAL_BAND",
+            "A band and a chance for a sum of editions, allowing for errors that move together. "
+            "It is approximate.",
+            "A header, then one row for each total: the series or group if one was asked for, "
+            "forecast, lower, upper, level, status, target, chance, open, closed.",
+            (
+                *HISTORY[:2],
+                _value("by", '"series" or "group" for a total of each. Left out, one total.'),
+                _value(
+                    "during",
+                    'Add up a period, such as 2026, "2026-Q3" or "2026-04 to 2026-09", with closed '
+                    "editions at their actuals. Left out, all the open editions.",
+                ),
+                _value("ahead", "Add up only this many of each series' next periods."),
+                _value("side", '"both"; or "upper" or "lower" for one bound, such as for stock.'),
+                _value("target", "The total's own target. Left out, the sum of its editions'."),
+                *OUTLOOK_OPTIONS,
+            ),
         ),
         Function(
             "COVERAGE_REPORT",

@@ -33,6 +33,13 @@ DATA: dict[str, Rows] = {
         [2024, "2024-02-02", "2024-03-03", 200, 190],
         [2025, "2025-02-01", "2025-03-03", 300, None],
     ],
+    "two_shows": [
+        ["series", "edition", "as_of", "outcome_date", "forecast", "actual", "budget"],
+        ["Expo", 2024, "2024-02-01", "2024-03-02", 100, 110, None],
+        ["Fair", 2024, "2024-05-01", "2024-05-31", 200, 190, None],
+        ["Expo", 2025, "2025-02-01", "2025-03-03", 300, None, 330],
+        ["Fair", 2025, "2025-02-01", "2025-03-03", 500, None, 470],
+    ],
 }
 
 
@@ -158,6 +165,34 @@ EXAMPLES = (
         [["unbounded", 220, 1]],
         "An upper bound alone: 2023 came in 10% over its forecast.",
         (3, 1),
+    ),
+    Example(
+        "PACING_OUTLOOK",
+        ("two_shows",),
+        [["Expo", "2025", 300, 270, 330, 2 / 3], ["Fair", "2025", 500, 450, 550, 2 / 3]],
+        "Two closed editions allow 2/3, not 90%. The larger of their errors is 10%.",
+        (2, 1),
+    ),
+    Example(
+        "PACING_OUTLOOK",
+        ("two_shows",),
+        [[330, 0.17]],
+        "Expo's budget is the top of that band, which leaves 1/6 above it.",
+        (2, 10),
+    ),
+    Example(
+        "TOTAL_BAND",
+        ("two_shows",),
+        [[800, 730, 870, 2 / 3]],
+        "Half-widths of 30 and 50 at the assumed correlation of 0.5: √(900 + 2,500 + 1,500) = 70.",
+        (2, 1),
+    ),
+    Example(
+        "TOTAL_BAND",
+        ("two_shows", 0.1, None, 2024),
+        [[300, 300, 300]],
+        "Both of 2024's editions have closed: 110 + 190.",
+        (2, 1),
     ),
     Example(
         "COVERAGE_REPORT",

@@ -24,3 +24,7 @@ class Replay:
     fed: Floats | None = None
     # For a plain series, the values that each forecast was made from.
     values: Ints | None = None
+    # For auto's learned bands: the forecast as corrected, and the band that one edition or more
+    # allows, even where they are too few for the level.
+    corrected: Floats | None = None
+    best: Band | None = None

@@ -46,6 +46,8 @@ def replay(history: History, rules: Rules) -> Replay:
         closed,
         np.where(preferred, learned.caveat, 0),
         learned.caveats,
+        corrected=learned.corrected,
+        best=learned.best,
     )
 
 
@@ -71,13 +73,16 @@ def _learned(history: History, closed: Flags, rules: Rules) -> tuple[Replay, Fla
         preferred &= np.isnan(history.hindcast)
 
     bounded = n >= rules.fewest
-    band = _opened(history, blend.band(history, pasts, field, standing.weights), bounded, rules)
+    blended, corrected = blend.band(history, pasts, field, standing.weights)
+    band = bands.floored(_opened(history, blended, bounded, rules), floor)
     # A blend allows no one score, so its q only tells a finite band from an unbounded one.
     q = np.where(bounded, 0.0, np.inf)
     level = np.full(history.size, rules.alpha)
     caveat = 1 + standing.weights.argmax(axis=0)
     caveats = ("", *(LEARNED + rival.words for rival in field))
-    learned = Replay(bands.floored(band, floor), n, dates, level, q, closed, caveat, caveats)
+    learned = Replay(band, n, dates, level, q, closed, caveat, caveats)
+    learned.corrected = corrected
+    learned.best = bands.floored(_opened(history, blended, n > 0, rules), floor)
     return learned, preferred
 
 

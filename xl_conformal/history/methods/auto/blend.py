@@ -82,8 +82,10 @@ def _weights(records: Floats) -> Floats:
     return records
 
 
-def band(history: History, pasts: Pasts, field: list[Rival], weights: Floats) -> Band:
-    """The bound of an open side is infinite or NaN."""
+def band(
+    history: History, pasts: Pasts, field: list[Rival], weights: Floats
+) -> tuple[Band, Floats]:
+    """The band, and the forecast as corrected. The bound of an open side is infinite or NaN."""
 
     def average(values: list[Floats], stretch: Floats | float = 1.0) -> Floats:
         total = np.zeros(history.size)
@@ -99,7 +101,9 @@ def band(history: History, pasts: Pasts, field: list[Rival], weights: Floats) ->
     stretch = _stretch(pasts, np.where(np.isnan(field[0].judged), np.nan, missed))
     below = average([rival.below for rival in field], stretch)
     above = average([rival.above for rival in field], stretch)
-    return Band(centre - below, centre + above)
+    # A published band may be lopsided, so its middle is no correction of the forecast.
+    corrected = average([history.forecast if rival.published else rival.centre for rival in field])
+    return Band(centre - below, centre + above), corrected
 
 
 def _stretch(pasts: Pasts, missed: Floats) -> Floats:

@@ -1,0 +1,107 @@
+"""Counts against those of the same series' earlier editions."""
+
+import numpy as np
+
+from ...core.order_stats import SliceRanks
+from ...core.ranks import Flags, Floats, Ints
+from ..checked import History
+from ..forecasters.curves import Curves
+from .current import checkpoints_of, first_rows
+
+# Pace is what has been added over at least this many days, against this many earlier editions.
+WINDOW, EDITIONS = 21, 3
+# Added to both figures, so that a handful of registrations decides nothing.
+CUSHION = 5
+# To be behind, a pace must be at most this share of the usual one, and this rare at its checkpoint.
+SLOW, RARE = 0.7, 0.05
+
+
+class Earlier:
+    """The closed editions of each series, in order, with their curves."""
+
+    def __init__(self, history: History, closed: Flags) -> None:
+        self.history, self.curves = history, Curves(history, closed)
+        has_closed = np.bincount(history.edition, closed, history.editions) > 0
+        self.rows, self.keys = in_closing_order(history, first_rows(history)[has_closed])
+        self.curve = np.full(history.editions, -1)
+        self.curve[self.curves.edition] = np.arange(len(self.curves.edition))
+
+    def curve_before(self, rows: Ints, back: int) -> Ints:
+        """The curve of the latest edition but `back` that had closed by each row's day, or -1."""
+        start, stop = closed_by(self.history, self.keys, rows)
+        place = stop - 1 - back
+        curves = np.append(self.curve[self.history.edition[self.rows]], -1)
+        return curves[np.where(place >= start, place, -1)]
+
+    def count(self, curve: Ints, days: Floats) -> Floats:
+        """NaN where there is no curve, or it was not counted so early."""
+        counted = days <= np.append(self.curves.earliest, -np.inf)[curve]
+        counts = np.full(len(curve), np.nan)
+        counts[counted] = self.curves.count_at(curve[counted], days[counted])
+        return counts
+
+
+def _keys(codes: Ints, dates: Floats) -> np.ndarray:
+    """Complex numbers sort by their real part and then their imaginary one, with no rounding."""
+    return codes + 1j * dates
+
+
+def in_closing_order(history: History, rows: Ints) -> tuple[Ints, np.ndarray]:
+    """These rows by series and outcome date, and the keys that `closed_by` searches."""
+    rows = rows[np.lexsort((history.edition[rows], history.closes[rows], history.series[rows]))]
+    return rows, _keys(history.series[rows], history.closes[rows])
+
+
+def closed_by(history: History, keys: np.ndarray, rows: Ints) -> tuple[Ints, Ints]:
+    """The slice of `keys` that is of each row's series, and had closed by its day."""
+    series = history.series[rows]
+    start = np.searchsorted(keys.real, series)
+    return start, np.searchsorted(keys, _keys(series, history.as_of[rows]), "right")
+
+
+def last_time(history: History, rows: Ints) -> Floats:
+    """`rows` have counts."""
+    earlier = Earlier(history, history.eligible(None))
+    return earlier.count(earlier.curve_before(rows, 0), history.days[rows])
+
+
+def behind(history: History, since: float | None, rows: Ints) -> Flags:
+    """Whether each of these rows, which have counts, is behind its series' usual pace.
+
+    With under 19 past paces none can be as rare as RARE, so the slowest yet counts as rare.
+    """
+    closed = history.eligible(since)
+    pace = _paces(history, closed)
+    slow = rows[pace[rows] <= SLOW]
+    rare = np.zeros(history.size, bool)
+    for at in checkpoints_of(history, closed & ~np.isnan(pace), slow):
+        faster = SliceRanks(-pace[at.donors]).count_below(at.start, at.stop, -pace[at.rows])
+        rare[at.rows] = at.n - faster + 1 <= np.maximum(RARE * (at.n + 1), 1)
+    return rare[rows]
+
+
+def _paces(history: History, closed: Flags) -> Floats:
+    """What each row's edition had lately added, as a share of what its series usually did."""
+    rows = np.flatnonzero(~np.isnan(history.to_date))
+    rows = rows[np.lexsort((history.as_of[rows], history.edition[rows]))]
+    edition, day = history.edition[rows], history.as_of[rows]
+    place = np.searchsorted(_keys(edition, day), _keys(edition, day - WINDOW), "right") - 1
+    # With no count so long ago, it is all that has been added since sales opened.
+    has_start = (place >= 0) & (edition[place] == edition)
+    start = rows[place]
+    added = history.to_date[rows] - np.where(has_start, history.to_date[start], 0)
+
+    earlier = Earlier(history, closed)
+    total, editions = np.zeros((2, len(rows)))
+    for back in range(EDITIONS):
+        curve = earlier.curve_before(rows, back)
+        usual = earlier.count(curve, history.days[rows])
+        usual -= np.where(has_start, earlier.count(curve, history.days[start]), 0)
+        total += np.nan_to_num(usual)
+        editions += ~np.isnan(usual)
+    usual = total / np.where(editions > 0, editions, np.nan)
+    pace = np.full(history.size, np.nan)
+    # A row made on its closing day would be compared with its own edition.
+    usual[day >= history.closes[rows]] = np.nan
+    pace[rows] = (added.clip(0) + CUSHION) / (usual.clip(0) + CUSHION)
+    return pace

@@ -1,0 +1,199 @@
+"""A band and a chance for a sum of editions."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ...checks.errors import InputError
+from ...core.ranks import Flags, Floats, Ints
+from ..checked import History
+from . import chance, correlation
+from .correlation import Correlation
+from .current import Current, current, first_rows
+from .total_status import statuses
+
+TOTAL_COLUMNS = "forecast lower upper level status target chance open closed".split()
+BY = ("series", "group")
+SIDES = ("both", "upper", "lower")
+
+
+class Span(NamedTuple):
+    """A stretch of time: its name, the rows of its editions, and the share of it that each fills.
+
+    The share is NaN for an edition that is an event, and not a period.
+    """
+
+    name: str
+    inside: Flags
+    share: Floats
+
+
+def totals_frame(
+    now: Current,
+    by: str | None = None,
+    span: Span | None = None,
+    ahead: int | None = None,
+    target: float | None = None,
+) -> pd.DataFrame:
+    """`by` if it is given, then TOTAL_COLUMNS; then `rho`, and `ranked`, which says that a
+    workbook's formulas give this total. `ahead` keeps each series' next so many open editions.
+    """
+    if span and ahead:
+        raise InputError("during and ahead each choose the editions to add up. Give one of them.")
+    history, key = now.history, _key(now.history, by)
+    members, places = _chosen(now, key, span, ahead)
+    if target is not None and members.total.nunique() > 1:
+        raise InputError(
+            f"target is one figure, but there is a total for each {by}. Leave one of them out, and "
+            "give each edition's target in the history."
+        )
+    ranked = by is None and places is None and bool(now.ranked.all())
+    rho = _correlation(now, ranked, by, key, places)
+    totals = _summed(members, rho.value, now.rules.side)
+    if target is not None:
+        totals["target"] = target
+
+    if now.rules.side == "both":
+        totals["chance"] = _chances(now, members, totals)
+    elif totals.target.notna().any():
+        # One bound says too little of the errors on its other side.
+        both = current(history, replace(now.rules, side="both"))
+        totals["chance"] = totals_frame(both, by, span, ahead, target).chance.to_numpy()
+    else:
+        totals["chance"] = np.nan
+    said = statuses(now, totals, rho, span.name if span else "")
+    totals["status"] = pd.Series(said, totals.index, object)
+    frame = totals[TOTAL_COLUMNS].assign(rho=rho.value, ranked=ranked).reset_index(drop=True)
+    if by:
+        labels = history.edition_text(by)[totals.first_row.to_numpy()]
+        frame.insert(0, by, pd.Series(np.asarray(labels), dtype=object))
+    return frame
+
+
+def _key(history: History, by: str | None) -> Ints:
+    """A number for each row, equal for those in one total."""
+    if by == "group" and not history.group.any():
+        raise InputError('by is "group", but the history has none. Add a group column.')
+    keys = {None: np.zeros(history.size, np.intp), "series": history.series, "group": history.group}
+    return keys[by]
+
+
+def _chosen(
+    now: Current, key: Ints, span: Span | None, ahead: int | None
+) -> tuple[pd.DataFrame, range | None]:
+    """The editions to add up; and, unless that is all the open ones, how far ahead they lie."""
+    history, rows = now.history, now.rows
+    lower, upper = now.band
+    members = pd.DataFrame(
+        {
+            "row": rows,
+            "open": True,
+            "forecast": history.forecast[rows],
+            "centre": now.centres(rows),
+            "lower": lower,
+            "upper": upper,
+            "level": np.where(np.isnan(history.forecast[rows]), np.nan, now.level),
+        }
+    )
+    places = None
+    if span or ahead:
+        place = _places(history, rows)
+        kept = span.inside[rows] if span else (place >= 0) & (place < (ahead or 0))
+        members, place = members[kept], place[kept & (place >= 0)]
+        places = range(place.min(initial=len(rows)), place.max(initial=0) + 1)
+    if span:
+        closed = first_rows(history)
+        closed = closed[span.inside[closed] & ~np.isnan(history.actual[closed])]
+        figures = dict.fromkeys(("forecast", "centre", "lower", "upper"), history.actual[closed])
+        done = pd.DataFrame({"row": closed, "open": False, **figures, "level": np.nan})
+        members = pd.concat([members, done])
+    rows = members.row.to_numpy()
+    members = members.assign(
+        total=key[rows],
+        series=history.series[rows],
+        closes=history.closes[rows],
+        target=history.target[rows],
+        share=span.share[rows] if span else np.nan,
+    )
+    return members.sort_values("closes", kind="stable"), places
+
+
+def _places(history: History, rows: Ints) -> Ints:
+    """0 for each series' next open edition, and so on. -1 for one that was skipped in its past."""
+    closed = ~np.isnan(history.actual)
+    latest = np.full(history.series.max(initial=0) + 1, -np.inf)
+    np.maximum.at(latest, history.series[closed], history.closes[closed])
+    to_come = ~(history.closes[rows] < latest[history.series[rows]])
+    return np.where(to_come, pd.Series(to_come).groupby(history.series[rows]).cumsum() - 1, -1)
+
+
+def _correlation(
+    now: Current, ranked: bool, by: str | None, key: Ints, places: range | None
+) -> Correlation:
+    if not ranked and (found := correlation.of_past_totals(now, key, places)):
+        return found
+    # One series' periods move together far more than editions at large do.
+    return correlation.ASSUMED if by == "series" else correlation.of_editions(now)
+
+
+def _summed(members: pd.DataFrame, rho: float, side: str) -> pd.DataFrame:
+    """One row for each total, with the counts that its status needs."""
+    banded, counted = members.level.notna(), members.forecast.notna()
+    level = members.level.groupby(members.total).transform("min")
+    # A band at a higher level than the total's is drawn in, along a logistic curve.
+    odds, own_odds = (chance.log_odds(each.to_numpy()) for each in (level, members.level))
+    to_level = odds / own_odds if side == "both" else 1
+    centre = members.centre.where(banded, members.forecast)
+    below = ((centre - members.lower) * to_level).where(banded, 0)
+    above = ((members.upper - centre) * to_level).where(banded, 0)
+    unbounded = counted & ~banded & members.open & members.lower.notna()
+    filled = members.share.groupby([members.total, members.series]).transform("sum", min_count=1)
+    parts = {
+        "forecast": members.forecast,
+        "centre": centre,
+        "below": below,
+        "above": above,
+        "below_squared": below**2,
+        "above_squared": above**2,
+        "target": members.target.where(counted),
+        "open": counted & members.open,
+        "closed": ~members.open,
+        "banded": banded,
+        "unbounded": unbounded,
+        "no_forecast": ~counted,
+        "targets": counted & members.target.notna(),
+        "gaps": filled < 0.95,
+    }
+    totals = pd.DataFrame(parts).groupby(members.total.to_numpy()).sum()
+    in_total = members.groupby("total")
+    totals["first_row"], totals["last_row"] = in_total.row.first(), in_total.row.last()
+    totals["unbounded_row"] = members.row.where(unbounded).groupby(members.total).first()
+    totals["level"] = in_total["level"].min().where(totals.unbounded == 0)
+
+    size = totals.open + totals.closed
+    totals["forecast"] = totals.forecast.where(size > 0)
+    totals["target"] = totals.target.where((totals.targets == size) & (size > 0))
+    no_band = (totals.banded + totals.unbounded == 0) & ((totals.open > 0) | (size == 0))
+    for bound, reach, sign in (("lower", "below", -1), ("upper", "above", 1)):
+        if side not in ("both", bound):
+            totals[bound] = sign * np.inf
+            continue
+        plain, squared = totals[[reach, f"{reach}_squared"]].to_numpy(float).T
+        spread = correlation.combined(plain, squared, rho)
+        totals[bound] = (totals.centre + sign * spread).mask(totals.unbounded > 0, sign * np.inf)
+    totals.loc[no_band, ["lower", "upper"]] = np.nan
+    return totals
+
+
+def _chances(now: Current, members: pd.DataFrame, totals: pd.DataFrame) -> Floats:
+    figures = totals[["target", "centre", "lower", "upper", "level"]].to_numpy(float).T
+    found = chance.rounded(chance.through_band(*figures))
+    # A total of one edition is that edition, and must not show another chance.
+    alone = members[members.forecast.notna()].drop_duplicates("total").set_index("total")
+    alone = alone.reindex(totals.index)
+    same = (totals.open == 1) & (totals.closed == 0) & (totals.target == alone.target)
+    if same.any():
+        found[same.to_numpy()] = pd.Series(chance.chances(now), now.rows)[alone.row[same]]
+    return found
