@@ -12,6 +12,7 @@ from typing import Any, Literal
 import xl_conformal
 
 Kind = Literal["value", "range", "table"]
+CATEGORY = "Conformal bands"
 
 
 @dataclass(frozen=True)
@@ -261,6 +262,19 @@ FUNCTIONS = {
                     "risk",
                     "How often the actual may fall short of the figure to plan on. At most 0.5.",
                 ),
+                SCORE,
+            ),
+        ),
+        Function(
+            "CONFORMAL_CHANCE",
+            "The chance of reaching a target, as one figure. It is right on average only, so "
+            "round it.",
+            "(past errors that would reach the target + ½) / (n + 1), which is never 0 or 1.",
+            (
+                _range("target", "The figure to reach, or a range of them."),
+                FORECAST,
+                PAST_FORECASTS,
+                PAST_ACTUALS,
                 SCORE,
             ),
         ),
