@@ -1,10 +1,12 @@
 """formulon as a second judge of formulas: it has LAMBDA, and models Excel in other languages."""
 
+import datetime as dt
 import io
 import re
 
 import formulon
 import libreoffice
+import pandas as pd
 from books import parts, repack
 
 INDEX = "xl/workbook.xml"
@@ -42,11 +44,17 @@ def recalculated(data, profile=None):
     return {at: value for at, value in values.items() if value not in (None, "")}
 
 
+def _serial(value):
+    if not isinstance(value, dt.date):
+        return value
+    return (pd.Timestamp(value) - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)
+
+
 def disagreements(path, profile=None):
     """Each cell whose saved value is not formulon's, as `(cell, saved, formulon's)`."""
     saved, worked = libreoffice.saved_values(path), recalculated(path.read_bytes(), profile)
     return [
         (at, saved.get(at), worked.get(at))
         for at in sorted(saved.keys() | worked.keys())
-        if not libreoffice.agree(saved.get(at), worked.get(at))
+        if not libreoffice.agree(_serial(saved.get(at)), worked.get(at))
     ]

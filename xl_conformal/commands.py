@@ -225,7 +225,6 @@ def _described(outcome: "Outcome", check: bool) -> tuple[str, list[str]]:
 def refresh(args: Namespace) -> int:
     from .refresh import arriving as appended
     from .refresh import batch
-    from .templates.pacing.rows import unstored
 
     if args.replace and not args.append:
         raise InputError("--replace applies restated figures, so it needs --append FILE.")
@@ -237,7 +236,7 @@ def refresh(args: Namespace) -> int:
     alone = len(paths) == 1 and args.books == paths
     arriving = args.append and appended.read(args.append, _hints(args), paths[0])
     if arriving:
-        _tell(arriving.notes + unstored(arriving))
+        _tell(arriving.notes)
         sources = {source.resolve() for source in (args.append, args.editions) if source}
         paths = [path for path in paths if path.resolve() not in sources]
         if not paths:

@@ -88,8 +88,8 @@ def _of_kind(kind: Kind) -> tuple[str, ...]:
 LABELS, MARKS = _of_kind("label"), _of_kind("mark")
 DATES, NUMBERS = _of_kind("date"), _of_kind("number")
 ALWAYS_SHOWN = {column.name for column in COLUMNS if column.always_shown}
-# The heading of a working column that only a counts-only workbook fills.
-OUR_PICKUPS = "Our forecast or hindcast"
+# Headings of working columns that only a counts-only workbook fills: in this format, and format 2.
+OUR_FORECASTS_ERROR, OUR_PICKUPS = "Our forecast's error", "Our forecast or hindcast"
 EDITION_FACTS = {column.name for column in COLUMNS if column.of_edition}
 
 

@@ -50,8 +50,9 @@ def origins_within(plain: Plain, most_rows: int) -> int:
         return int((kept * horizon + counts - kept + 1).sum())
 
     remedy = "Split the file by series, or shorten the horizon."
-    if most_rows < limits.HISTORY_ROWS:
-        remedy = "That is too many for a workbook. Split the file, or write CSV with: bands"
+    if rows(1) > most_rows:
+        # No workbook could hold it all, so there is nothing to gain by a short backtest.
+        most_rows = limits.HISTORY_ROWS
     limits.require(rows(1), most_rows, "values and forecasts", remedy)
     usual, largest = (
         bisect_right(every, share * most_rows, key=rows) for share in (USUAL_SHARE, LARGEST_SHARE)

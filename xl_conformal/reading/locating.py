@@ -37,7 +37,7 @@ def _holds_our_pickups(page: Page, top: int) -> bool:
     """A counts-only workbook is read as counts, or it would get other bands than it shows."""
     header = list(page.head[top])
     if columns.OUR_PICKUPS not in header:
-        return False
+        return columns.OUR_FORECASTS_ERROR in header
     return bool(content.sample(page.under(top).iloc[:, header.index(columns.OUR_PICKUPS)]))
 
 

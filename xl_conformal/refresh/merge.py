@@ -63,6 +63,10 @@ def _giving(rows: list[Row], column: str) -> list[Row]:
     return [row for row in rows if not is_blank(row[column])]
 
 
+def _in_date_order(row: Row) -> float:
+    return np.inf if is_blank(row["as_of"]) else float(row["as_of"])
+
+
 class _Edition:
     """One edition's rows in the workbook, and what the arriving ones say of it."""
 
@@ -91,7 +95,26 @@ class _Edition:
         ]
         for column in MARKS:
             self._settle_mark(column, arriving, fresh)
+        self.take_targets(arriving, fresh)
         return fresh
+
+    def take_targets(self, arriving: list[Row], fresh: list[Row]) -> None:
+        """A target is kept only on the row where it changes. One with no date is the latest."""
+        held = _giving(self.kept, "target")
+        for row in sorted(_giving(arriving, "target"), key=_in_date_order):
+            earlier = [other for other in held if _in_date_order(other) <= _in_date_order(row)]
+            in_force = max(earlier, key=_in_date_order, default=None)
+            if in_force and agree(in_force["target"], row["target"]):
+                row["target"] = np.nan
+            elif any(row is other for other in fresh):
+                held.append(row)
+                if in_force and self.kept:
+                    target = shown("target", row["target"])
+                    self.merged.notes.append(f"{_name(row)} has a new target, {target}.")
+            else:
+                holder = self.by_date.get(row["as_of"]) or in_force or self.kept[0]
+                self._settle([holder], "target", row)
+                held.append(holder)
 
     def _settle_fact(self, column: str, giving: list[Row]) -> None:
         known = _giving(self.kept, column)
@@ -136,9 +159,7 @@ class _Edition:
 
     def _settle_date(self, arriving: list[Row]) -> None:
         """The latest arriving row gives the date, and one with no `as_of` counts as the latest."""
-        giving = sorted(
-            _giving(arriving, "outcome_date"), key=lambda r: np.nan_to_num(r["as_of"], nan=np.inf)
-        )
+        giving = sorted(_giving(arriving, "outcome_date"), key=_in_date_order)
         if not giving:
             return
         latest, dated = giving[-1], _giving(self.kept, "outcome_date")
@@ -212,9 +233,12 @@ def merge(old: Entries, new: Entries, replace: bool, freely: tuple[str, ...] = (
     merged, added = Merge(arriving[:0]), []
     for code, rows in _by_edition(arriving, new_codes).items():
         _refuse_strays(new, rows, code in kept)
-        added += (
-            _Edition(kept[code], new, merged, replace, grid).take(rows) if code in kept else rows
-        )
+        edition = _Edition(kept.get(code, []), new, merged, replace, grid)
+        if code in kept:
+            rows = edition.take(rows)
+        else:
+            edition.take_targets(rows, rows)
+        added += rows
     merged.new_editions = list(
         dict.fromkeys(_name(row) for row in added if row["code"] not in kept)
     )

@@ -13,7 +13,6 @@ from ..checks.errors import InputError, naming
 from ..history.entries import Entries
 from ..history.table import Hints
 from ..templates.pacing import remembered
-from ..templates.pacing.rows import unstored
 from ..templates.upkeep import make_whole
 from ..xlsx.addresses import Place, column_number
 from ..xlsx.archive import read_file
@@ -146,5 +145,5 @@ def refresh(
     new = None if append is None else arriving.read(append, hints, Path(path))
     with naming(path):
         done = refresh_one(Path(path), new, check, replace)
-    done.reading = new.notes + unstored(new) if new else []
+    done.reading = new.notes if new else []
     return done

@@ -7,7 +7,12 @@ from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText
 from openpyxl.drawing.colors import ColorChoice, SchemeColor
 from openpyxl.drawing.line import LineProperties
-from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties
+from openpyxl.drawing.text import (
+    CharacterProperties,
+    Paragraph,
+    ParagraphProperties,
+    RichTextProperties,
+)
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ..xlsx.addresses import Area
@@ -41,18 +46,21 @@ def dress(
     width: float = 24,
     height: float = 8.5,
 ) -> Any:
-    """`x` and `y` give each axis its title and number format."""
-    _name(chart, title, 12, bold=True)
+    """`x` and `y` give each axis its title, if any, and number format."""
+    _name(chart, title, 11, bold=True)
     chart.width, chart.height, chart.roundedCorners = width, height, False
     chart.legend.position, chart.legend.overlay = "b", False
     chart.graphical_properties = GraphicalProperties(ln=LineProperties(noFill=True))
     for axis, (words, shown) in ((chart.x_axis, x), (chart.y_axis, y)):
-        _name(axis, words, 9)
+        if words:
+            _name(axis, words, 9)
         # openpyxl leaves `delete` out, which newer Excel takes to mean that the axis is hidden.
         axis.delete, axis.number_format, axis.tickLblPos = False, shown, "low"
         axis.numFmt.sourceLinked = False
+        # A hundredth of a degree. At none, LibreOffice would slant crowded labels.
         axis.txPr = RichText(
-            p=[Paragraph(pPr=_lettering(9), r=[], endParaRPr=CharacterProperties())]
+            RichTextProperties(rot=600),
+            p=[Paragraph(pPr=_lettering(9), r=[], endParaRPr=CharacterProperties())],
         )
     chart.x_axis.majorGridlines, chart.x_axis.axPos = None, "b"
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E3E6EA"))

@@ -10,19 +10,21 @@ from openpyxl import Workbook
 
 from .. import reading, wording
 from ..checks.errors import InputError, naming
-from ..history import live, sample, spellings
-from ..history.entries import Entries
+from ..history import live, outlook, sample, spellings
+from ..history.checked import History
 from ..history.forecasters import series
 from ..history.table import Hints
 from ..reading import held_out
 from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import column_cells
+from ..xlsx import runs
 from ..xlsx.chart_caches import save_chart_values
 from ..xlsx.package import Package
 from . import lambdas, self_check, split, style, tables
 from .landmarks import named_value
-from .pacing import build, remembered
-from .pacing.rows import require_size, unstored
+from .pacing import build, large, remembered, summary
+from .pacing.kind import Kind
+from .pacing.rows import require_size, targets_once
 from .pacing.settings import Settings
 from .upkeep import make_whole
 
@@ -44,32 +46,27 @@ class Made:
     notes: list[str]
 
 
-def _packaged(book: Workbook) -> Package:
+def packaged(book: Workbook) -> Package:
     with io.BytesIO() as buffer:
         book.save(buffer)
         return Package(buffer.getvalue())
 
 
 def finish(
-    book: Workbook,
-    about: str,
-    findings: tuple[str, ...] = (),
-    rows: Entries | None = None,
-    with_lambdas: bool = False,
+    book: Workbook, about: str, findings: tuple[str, ...] = (), with_lambdas: bool = False
 ) -> Made:
     """`findings` names the cells whose text is worth telling the user."""
     if with_lambdas:
         lambdas.add_to(book)
-    package = _packaged(book)
-    make_whole(package, (lambda sheet: sheet.add(rows.rows, rows.origin)) if rows else None)
+    package = packaged(book)
+    make_whole(package)
+    return _made(package, about, findings)
+
+
+def _made(package: Package, about: str, findings: tuple[str, ...]) -> Made:
     save_chart_values(package, every_chart=True)
-    texts = [str(named_value(package, name) or "") for name in findings]
-    return Made(
-        package.to_bytes(),
-        about,
-        list(dict.fromkeys(filter(None, texts))),
-        rows.notes if rows else [],
-    )
+    texts = (str(named_value(package, name) or "") for name in findings)
+    return Made(package.to_bytes(), about, list(dict.fromkeys(filter(None, texts))), [])
 
 
 def _with_quoted_band(chosen: Settings) -> Settings:
@@ -81,37 +78,45 @@ def _with_quoted_band(chosen: Settings) -> Settings:
     )
 
 
+def _about(history: History, kind: Kind, sample: bool) -> str:
+    nouns = ("forecast", "period", "product") if kind.periods else ("forecast", "edition", "show")
+    counts = (history.size, history.editions, len(set(history.series)))
+    about = "a pacing workbook with {} of {} of {}".format(*map(wording.count, counts, nouns))
+    return about + " (synthetic)" * sample
+
+
 def pacing_workbook(request: Request) -> Made:
+    chosen, is_sample = request.settings, request.source is None
     if request.source:
         rows = reading.read(request.source, request.hints)
     else:
         rows = replace(reading.read(sample.sample_rows(), Hints()), notes=[])
-        request = replace(request, settings=_with_quoted_band(request.settings))
+        chosen = _with_quoted_band(chosen)
     with naming(request.source) if request.source else nullcontext():
-        require_size(len(rows.rows))
-        history = live.prepared(rows, request.settings.since)
-        request.settings.rules("split").floors(history)
-    counts = (
-        (history.size, "forecast"),
-        (history.editions, "edition"),
-        (len(set(history.series)), "show"),
-    )
-    about = "a pacing workbook with {} of {} of {}".format(
-        *(wording.count(*pair) for pair in counts)
-    )
+        history = live.prepared(rows, chosen.since)
+        chosen.rules("split").floors(history)
     if history.picked_up:
         rows.notes.append("The history has no forecasts, so xl_conformal made pickup forecasts.")
-    rows.notes += unstored(rows)
-    book = build.empty_workbook(history, request.settings, not request.source, request.with_auto)
+    kind = Kind.of(history, request.with_auto, quoted=chosen.plus_minus is not None)
+    excerpt = large.excerpt_of(history)
+    book = build.empty_workbook(kind, chosen, build.first_show(history), is_sample)
+    if excerpt:
+        del book[summary.TITLE]
     if history.backtested:
         remembered.keep(book, request.hints, rows, series.backtest_of(history).horizon)
-    return finish(
-        book,
-        about + ("" if request.source else " (synthetic)"),
-        ("verdict", "evidence", "warning"),
-        rows,
-        request.with_lambdas,
-    )
+    if request.with_lambdas:
+        lambdas.add_to(book)
+
+    package, added = packaged(book), rows.rows.assign(target=targets_once(history))
+    added = added[excerpt.kept] if excerpt else added
+    done = make_whole(package, lambda sheet: sheet.add(added, rows.origin), excerpt)
+    audited = not excerpt and named_value(package, "rows_audited")
+    findings = ("verdict", "evidence") if audited else ()
+    made = _made(package, _about(history, kind, is_sample), (*findings, "warning", "size_note"))
+    assert done.stored is not None
+    made.findings[:0] = outlook.first_lines(done.stored.lines, done.stored.total)
+    made.notes = rows.notes + done.stored.now.notes + done.notes
+    return made
 
 
 def split_workbook(request: Request) -> Made:
@@ -124,7 +129,7 @@ def split_workbook(request: Request) -> Made:
             chosen = held_out.held_out(opened, request.settings.since)
     book = split.workbook(chosen, request.settings.alpha, request.settings.score)
     about = f"a split workbook with {wording.count(len(chosen.past), 'closed edition')}"
-    made = finish(book, about, ("headline", "strongest"), None, request.with_lambdas)
+    made = finish(book, about, ("headline", "strongest"), request.with_lambdas)
     made.findings[:0] = [chosen.choice] * bool(chosen.choice)
     made.notes = chosen.notes
     return made
@@ -135,7 +140,7 @@ def lab_workbook(request: Request) -> Made:
 
     if request.source:
         raise InputError("The lab simulates its own data. Leave out --from.")
-    return finish(lab.workbook(), "a coverage lab", (), None, request.with_lambdas)
+    return finish(lab.workbook(), "a coverage lab", (), request.with_lambdas)
 
 
 def self_check_workbook() -> Made:
@@ -179,8 +184,11 @@ def table_workbook(frame: pd.DataFrame) -> bytes:
     tables.lay_out(sheet, 1, columns, "")
     sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
     style.define(sheet, "xlc_bands", "A1")
-    package = _packaged(book)
-    tables.Table(package, "xlc_bands", columns).set_values(
-        {name: column_cells(frame[name], name) for name in frame.columns}
-    )
+    package = packaged(book)
+    table = tables.Table(package, tables.Layout("Bands", "xlc_bands", "bands", columns))
+    cells = [
+        table.run(name, len(frame) + 1, None, column_cells(frame[name], name))
+        for name in frame.columns
+    ]
+    runs.write(package, cells, [run.values for run in cells])
     return package.to_bytes()

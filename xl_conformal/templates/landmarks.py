@@ -7,7 +7,7 @@ from ..xlsx.sheet import Scalar
 
 FORMAT_NAME = "xl_conformal_format"
 # Any other template is at format 1.
-_LATEST_FORMATS = {"pacing": 2}
+_LATEST_FORMATS = {"pacing": 3}
 # Where our own formulas are, and those whose results only Excel may give.
 OUR_AREAS, UNSAVED_AREA = "xlc_formulas", "xlc_for_excel"
 REBUILD = "rebuild the workbook: xl-conformal new NEW.xlsx --from THIS.xlsx"

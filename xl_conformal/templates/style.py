@@ -11,6 +11,7 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.styles.differential import DifferentialStyle
 from openpyxl.styles.numbers import NumberFormat
 from openpyxl.utils import get_column_letter
+from openpyxl.utils.indexed_list import IndexedList
 from openpyxl.workbook.defined_name import DefinedName
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.formula import ArrayFormula
@@ -28,22 +29,24 @@ ALPHA_RULE = "Give the miss rate, above 0 and at most 0.5. For 90% coverage use 
 DATE, PERCENT, WHOLE, LEVEL = "yyyy-mm-dd", "0.0%", "#,##0", "0.000"
 
 
-def font(size: int = 11, colour: str = "000000", bold: bool = False) -> Font:
-    return Font(name="Calibri", size=size, color=colour, bold=bold)
+def font(size: int = 10, colour: str = "000000", bold: bool = False) -> Font:
+    return Font(name="Arial", size=size, color=colour, bold=bold)
 
 
+# Columns are measured in its digits, which are as wide in the font that stands in for it on Linux.
+WIDTHS_FONT = Font(name="Verdana", size=9)
 LOOKS: dict[str, dict[str, Any]] = {
     "plain": {"alignment": Alignment(vertical="center")},
     "title": {"font": font(18, NAVY, True), "alignment": Alignment(vertical="center")},
-    "heading": {"font": font(12, NAVY, True), "alignment": Alignment(vertical="bottom")},
-    "note": {"font": font(10, GREY), "alignment": Alignment(wrap_text=True, vertical="top")},
+    "heading": {"font": font(11, NAVY, True), "alignment": Alignment(vertical="bottom")},
+    "note": {"font": font(9, GREY), "alignment": Alignment(wrap_text=True, vertical="top")},
     "prose": {"alignment": Alignment(wrap_text=True, vertical="center")},
     "warning": {
-        "font": font(11, RED, True),
+        "font": font(10, RED, True),
         "alignment": Alignment(wrap_text=True, vertical="center"),
     },
     "headline": {
-        "font": font(14, NAVY, True),
+        "font": font(13, NAVY, True),
         "fill": PatternFill("solid", start_color=PALE),
         "alignment": Alignment(wrap_text=True, vertical="center", indent=1, horizontal="left"),
     },
@@ -56,14 +59,14 @@ LOOKS: dict[str, dict[str, Any]] = {
         "alignment": Alignment(horizontal="left", vertical="center", indent=1),
     },
     "aside": {
-        "font": font(10, GREY),
+        "font": font(9, GREY),
         "border": Border(bottom=RULE),
         "alignment": Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
     },
     "text": {"alignment": Alignment(horizontal="left", vertical="center")},
     "number": {"alignment": Alignment(horizontal="right", vertical="center")},
     "remark": {
-        "font": font(10),
+        "font": font(9),
         "alignment": Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
     },
     "figure": {
@@ -76,13 +79,16 @@ LOOKS: dict[str, dict[str, Any]] = {
         "border": Border(RULE, RULE, RULE, RULE),
         "alignment": Alignment(vertical="center"),
     },
-    "working": {"font": font(10, GREY), "alignment": Alignment(horizontal="right")},
+    "working": {"font": font(9, GREY), "alignment": Alignment(horizontal="right")},
 }
 
 
 def new_workbook(template: str) -> Workbook:
     book = Workbook()
     book.remove(book.worksheets[0])
+    # openpyxl has no setting for the first font.
+    book._fonts = IndexedList([WIDTHS_FONT])  # type: ignore[attr-defined]
+    book._named_styles["Normal"].font = WIDTHS_FONT  # type: ignore[attr-defined]
     book.properties.creator, book.properties.title = "xl_conformal", f"Conformal bands: {template}"
     book.properties.created = dt.datetime(2000, 1, 1)
     stamp(book, template)
@@ -139,7 +145,7 @@ def put(
         cell.value = value
         if isinstance(value, str):
             cell.data_type = "s"
-    for part, setting in LOOKS[look].items():
+    for part, setting in ({"font": font()} | LOOKS[look]).items():
         setattr(cell, part, setting)
     if shown:
         cell.number_format = shown
@@ -167,16 +173,14 @@ def header(
 ) -> None:
     for column, words in enumerate(titles, left):
         cell = sheet.cell(row, column, words)
-        cell.font, cell.fill = font(11, "FFFFFF", True), PatternFill("solid", start_color=colour)
+        cell.font, cell.fill = font(10, "FFFFFF", True), PatternFill("solid", start_color=colour)
         cell.alignment = Alignment(horizontal="center", vertical="center", wrap_text=True)
     sheet.row_dimensions[row].height = height
 
 
 def define(sheet: Worksheet, name: str, ref: str) -> None:
-    target = Area.of(sheet.title, ref).absolute
     assert sheet.parent is not None
-    refers_to = target if ":" in ref else target.rpartition(":")[0]
-    define_as(sheet.parent, name, refers_to)
+    define_as(sheet.parent, name, Area.of(sheet.title, ref).absolute)
 
 
 def claim_formulas(sheet: Worksheet, ref: str | None = None) -> None:

@@ -1,32 +1,34 @@
 """Tables that grow: declared once, laid out by openpyxl, then filled and refilled by patching."""
 
-import math
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count, repeat
+from functools import partial
+from itertools import chain
 from typing import Any
 
+from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ..checks.errors import InputError
 from ..history.columns import squeezed
-from ..xlsx.addresses import Area, column_number
+from ..xlsx.addresses import Area, area_of, column_number
 from ..xlsx.package import Package
-from ..xlsx.sheet import Formula, same
+from ..xlsx.runs import Run
 from . import style
-from .landmarks import REBUILD, named_area
+from .landmarks import REBUILD, kept_area, named_area
 
 # Stands for the number format that suits the size of the user's figures.
 QUANTITY = "quantity"
+TOP = 4
 
 
 @dataclass(frozen=True)
 class Column:
-    """In `formula`, {key} is that column's cell on this row, {key^} its header and the cells
-    above, and {key:} its cells down to this row.
+    """In `formula`, {key} is that column's cell on this row, {key<} and {key>} those above and
+    below it, {key^} its header and all above, and {key:} all down to this row. Without a key they
+    mean this column. {#} counts the rows from 1.
     """
 
     key: str
@@ -37,6 +39,26 @@ class Column:
     formula: str | None = None
     array: bool = False
     optional: bool = False
+    # It stays a formula in a history too large to be live.
+    cheap: bool = False
+    # Its own number of rows, where that is not the table's.
+    size: int | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`anchor` names the first heading's cell. Each column has a name that starts with `prefix`."""
+
+    title: str
+    anchor: str
+    prefix: str
+    columns: Sequence[Column]
+    about: str = ""
+    # The names take in the heading, so that a place in one is a row of the sheet.
+    by_row: bool = False
+
+    def name(self, key: str) -> str:
+        return f"{self.prefix}_{key}"
 
 
 def lay_out(
@@ -48,8 +70,9 @@ def lay_out(
     colour: str = style.NAVY,
 ) -> None:
     """The header, and one empty row whose styles the later rows take."""
-    style.header(sheet, top, [column.title for column in columns], left, colour)
     for number, column in enumerate(columns, left):
+        heading = style.GREY if column.look == "working" else colour
+        style.header(sheet, top, [column.title], number, heading)
         letter = get_column_letter(number)
         sheet.column_dimensions[letter].width = column.width
         style.put(
@@ -61,11 +84,24 @@ def lay_out(
         )
 
 
+def add_sheet(book: Workbook, layout: Layout, quantity: str) -> Worksheet:
+    """A sheet that holds one table, under its title and a line on what it is for."""
+    sheet = style.new_sheet(book, layout.title, [])
+    style.title(sheet, layout.title, layout.about, "J", height=44)
+    lay_out(sheet, TOP, layout.columns, quantity)
+    sheet.row_dimensions[TOP].height = 48
+    sheet.freeze_panes, sheet.print_title_rows = f"A{TOP + 1}", f"{TOP}:{TOP}"
+    sheet.print_area = "A1:A2"
+    style.define(sheet, layout.anchor, f"A{TOP}")
+    style.claim_formulas(sheet, "A1:A3")
+    return sheet
+
+
 class Table:
     """Columns are found by their headings, so a user may insert their own among them."""
 
-    def __init__(self, book: Package, anchor: str, columns: Sequence[Column]) -> None:
-        corner = named_area(book, anchor)
+    def __init__(self, book: Package, layout: Layout) -> None:
+        corner, columns, self.layout = named_area(book, layout.anchor), layout.columns, layout
         self.book, self.name, self.sheet = book, corner.sheet, book[corner.sheet]
         self.top = self._header_row(corner.top, columns)
         self.first = self.top + 1
@@ -80,7 +116,6 @@ class Table:
                     f"Put it back, or {REBUILD}"
                 )
         self.columns = {column.key: column for column in columns if column.key in self.letters}
-        self.next_share = self.sheet.unused_share(self.letters[c.key] for c in columns if c.formula)
 
     def _headings(self, row: int) -> dict[str, list[str]]:
         headed: dict[str, list[str]] = {}
@@ -99,7 +134,7 @@ class Table:
         return next(rows, named)
 
     def _ours(self, column: Column, letters: list[str]) -> str:
-        named = re.search(r"!\$([A-Z]+)", self.book.names().get(f"h_{column.key}", ""))
+        named = re.search(r"!\$([A-Z]+)", self.book.names().get(self.layout.name(column.key), ""))
         if len(letters) > 1 and not (named and named[1] in letters):
             raise InputError(
                 f'Sheet "{self.name}": columns {" and ".join(letters)} are both headed '
@@ -125,101 +160,40 @@ class Table:
     def column_style(self, key: str) -> str:
         return self.sheet.style(self.letters[key], self.first)
 
-    def holds(self, key: str, values: Sequence[Any]) -> bool:
-        letter = self.letters[key]
-        saved = (
-            self.sheet.value(letter, row) for row in range(self.first, self.first + len(values))
-        )
-        return all(
-            same("" if old is None else old, new) for old, new in zip(saved, values, strict=True)
-        )
+    def print_to(self, last: int) -> None:
+        """All but the working columns, unless the owner has set a print area of their own."""
+        area = area_of(self.book.names(self.name).get("_xlnm.Print_Area", ""))
+        shown = (key for key, column in self.columns.items() if column.look != "working")
+        right = max((column_number(self.letters[key]) for key in shown), default=1)
+        if area and (area.left, area.top) == (1, 1) and area.right in (1, right):
+            printed = Area(self.name, 1, 1, right, last)
+            self.book.repoint("_xlnm.Print_Area", printed.absolute, self.name)
 
-    def has_formulas(self, key: str, rows: range) -> bool:
-        return set(rows) <= set(self.sheet.formula_rows(self.letters[key]))
-
-    def refuse_edits(self, key: str, typed_too: bool, last: float = math.inf) -> None:
-        """A refresh rewrites the column, and must not lose what someone has put there."""
-        letter = self.letters[key]
-        cells = self.sheet.cells[letter]
-        spelled = (row for row, cell in cells.items() if self.top < row <= last and "</f>" in cell)
-        shapes = {
-            row: re.sub(r"(?<=[A-Z$])\d+", "", cells[row].partition("</f>")[0].rpartition(">")[2])
-            for row in spelled
-        }
-        tally = Counter(shapes.values())
-        usual = max(tally, key=lambda shape: (tally[shape], len(shape)), default="")
-        edited = [row for row, shape in shapes.items() if shape != usual]
-        if typed_too:
-            typed = set(self.sheet.filled_rows(letter)) - set(self.sheet.formula_rows(letter))
-            edited += [
-                row
-                for row in typed
-                if self.top < row <= last and self.sheet.value(letter, row) not in (None, "")
-            ]
-        if edited:
-            raise InputError(
-                f'Sheet "{self.name}", cell {letter}{min(edited)}: "{self.columns[key].title}" is '
-                "a calculated column, and this cell has been typed over. Move that to a column of "
-                "your own, or clear it."
-            )
-
-    def formula_at(self, key: str, row: int) -> str:
+    def formula_at(self, formula: str, key: str, row: int) -> str:
         def cell(found: re.Match[str]) -> str:
-            letter = self.letters[found[1]]
+            letter = self.letters[found[1] or key]
             spans = {
                 "^": f"{letter}${self.top}:{letter}{row - 1}",
                 ":": f"{letter}${self.first}:{letter}{row}",
+                "<": f"{letter}{row - 1}",
+                ">": f"{letter}{row + 1}",
             }
             return spans.get(found[2], f"{letter}{row}")
 
-        return re.sub(r"\{(\w+)([\^:]?)\}", cell, self.columns[key].formula or "")
+        placed = formula.replace("{#}", f"(ROW()-ROW({self.letters[key]}${self.top}))")
+        return re.sub(r"\{([a-z_]\w*|(?=[<>^:]))([<>^:]?)\}", cell, placed)
 
-    def fill(
-        self, key: str, last: int, values: Sequence[Any] = (), plain: int = 0, blank: Any = ""
-    ) -> None:
-        """Write `values`, then `blank`. All but the first `plain` rows get the formula."""
-        column, letter = self.columns[key], self.letters[key]
-        start = self.first + plain
-        formulas: Any = repeat("")
-        if column.formula and column.array:
-            rows = range(start, last + 1)
-            formulas = (
-                Formula(self.formula_at(key, r), f' t="array" ref="{letter}{r}"').xml()
-                for r in rows
-            )
-        elif column.formula:
-            share = f' t="shared" si="{self.next_share}"'
-            self.next_share += 1
-            leader = Formula(
-                self.formula_at(key, start), f'{share} ref="{letter}{start}:{letter}{last}"'
-            )
-            formulas = chain([leader.xml()], repeat(Formula("", share).xml()))
-        self.sheet.fill(
-            letter,
-            range(self.first, last + 1),
-            chain(values, repeat(blank)),
-            chain(repeat("", plain), formulas),
+    def run(self, key: str, last: int, formula: str | None, values: Sequence[Any] = ()) -> Run:
+        column, named = self.columns[key], kept_area(self.book, self.layout.name(key))
+        return Run(
+            self.name,
+            self.letters[key],
+            self.first,
+            last,
+            partial(self.formula_at, formula, key) if formula else None,
+            values,
+            column.array and formula == column.formula,
             self.column_style(key),
+            column.title,
+            named.bottom if named else 0,
         )
-
-    def set_values(self, columns: Mapping[str, Sequence[Any]]) -> None:
-        """Replace a table of plain values, unless it is current."""
-        filled = [set(self.sheet.filled_rows(self.letters[key])) for key in columns]
-        # The old table ends at the first row that lacks one of its three leading cells.
-        old_end = (
-            next(row for row in count(self.first) if not all(row in rows for rows in filled[:3]))
-            - 1
-        )
-        size = max(len(next(iter(columns.values()))), old_end - self.top)
-        padded = {key: [*values, *[""] * (size - len(values))] for key, values in columns.items()}
-        if all(self.holds(key, values) for key, values in padded.items()):
-            return
-        if in_the_way := [
-            row for rows in filled for row in rows if old_end < row <= self.top + size
-        ]:
-            raise InputError(
-                f'Sheet "{self.name}", row {min(in_the_way)}: the table needs to grow into cells '
-                "of yours. Move them beside it, or to another sheet."
-            )
-        for key, values in padded.items():
-            self.fill(key, self.top + size, values)

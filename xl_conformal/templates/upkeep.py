@@ -10,7 +10,9 @@ from ..xlsx.results import Saved, save_results
 from . import our_functions, split_rows
 from .landmarks import format_of
 from .pacing import update
+from .pacing.large import Excerpt
 from .pacing.rows import Rows
+from .pacing.stored import Stored
 
 
 @dataclass
@@ -18,13 +20,17 @@ class Upkeep:
     saved: Saved = field(default_factory=Saved)
     rows_gathered: int = 0
     notes: list[str] = field(default_factory=list)
+    stored: Stored | None = None
 
 
-def make_whole(book: Package, change: Callable[[Rows], None] | None = None) -> Upkeep:
+def make_whole(
+    book: Package, change: Callable[[Rows], None] | None = None, excerpt: Excerpt | None = None
+) -> Upkeep:
     """`change` is given a pacing workbook's rows before anything is worked out from them."""
     template, done = format_of(book)[0], Upkeep()
     if template == "pacing":
-        done.notes = update.update(book, change, done.saved)
+        updated = update.update(book, change, done.saved, excerpt)
+        done.notes, done.stored = updated.notes, updated.stored
     elif change is not None:
         raise InputError("It is not a pacing workbook, so it cannot take rows. Leave out --append.")
     elif template is None and not our_functions.are_called(book):

@@ -73,7 +73,8 @@ class Area(NamedTuple):
 
     @property
     def absolute(self) -> str:
-        return f"{quoted(self.sheet)}!" + re.sub(r"([A-Z]+)", r"$\1$", self.ref)
+        ref = self.ref.partition(":")[0] if self.shape == (1, 1) else self.ref
+        return f"{quoted(self.sheet)}!" + re.sub(r"([A-Z]+)", r"$\1$", ref)
 
     def resized(self, height: int, width: int) -> "Area":
         return self._replace(bottom=self.top + height - 1, right=self.left + width - 1)

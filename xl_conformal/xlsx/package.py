@@ -4,14 +4,14 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 from ..checks.errors import InputError
 from . import markup
-from .addresses import Area, Place
+from .addresses import Area, Place, area_of
 from .archive import open_archive, require_modest_sheet
 from .markup import Element
 from .sheet import Formula, Scalar, Sheet, unescaped
@@ -212,6 +212,13 @@ class Package:
         if element.text != refers_to:
             element.text = refers_to
             self.index_changed()
+
+    def point_names(self, areas: Mapping[str, Area]) -> None:
+        """Add or change names, leaving alone those that another program has only respelled."""
+        names = self.names()
+        for name, area in areas.items():
+            if area_of(names.get(name, "")) != area:
+                self.set_name(name, area.absolute)
 
     def remove_name(self, name: str, sheet: str | None = None) -> None:
         """If it exists. Formulas that use it are left as they are."""

@@ -51,9 +51,9 @@ class Formula(NamedTuple):
         return attribute(self.attributes, name)
 
 
-def same(saved: Scalar, fresh: Scalar) -> bool:
+def same(saved: Scalar, fresh: Scalar, share: float = 1e-10) -> bool:
     if isinstance(saved, float | int) and isinstance(fresh, float | int):
-        return math.isclose(saved, fresh, rel_tol=1e-10, abs_tol=1e-12)
+        return math.isclose(saved, fresh, rel_tol=share, abs_tol=share / 100)
     return saved == fresh
 
 
@@ -207,6 +207,12 @@ class Sheet:
             cells[row] = f'<c r="{column}{row}"{look}{ending}'
         self.edited = True
 
+    def clear(self, column: str, rows: range) -> None:
+        cells = self.cells[column]
+        for row in cells.keys() & rows:
+            del cells[row]
+            self.edited = True
+
     def move(self, column: str, moves: Mapping[int, int]) -> None:
         cells = self.cells[column]
         lifted = {new: (old, cells.pop(old)) for old, new in moves.items() if old in cells}
@@ -216,10 +222,12 @@ class Sheet:
             cells[new] = cell.replace(f'r="{column}{old}"', f'r="{column}{new}"', 1)
         self.edited = True
 
-    def unused_share(self, ours: Iterable[str]) -> int:
-        """A shared-formula number above any in the columns that are not about to be rewritten."""
-        theirs = "".join("".join(self.cells[c].values()) for c in set(self.cells) - set(ours))
-        return max(map(int, re.findall(r' si="(\d+)"', theirs)), default=-1) + 1
+    def unused_share(self) -> int:
+        """A shared-formula number above any on the sheet."""
+        leaders = (
+            cell for cells in self.cells.values() for cell in cells.values() if "</f>" in cell
+        )
+        return max(map(int, re.findall(r' si="(\d+)"', "".join(leaders))), default=-1) + 1
 
     def is_hidden(self, row: int) -> bool:
         return attribute(f" {self.rows.get(row, '')}", "hidden") in ("1", "true")

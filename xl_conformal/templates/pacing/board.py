@@ -1,208 +1,187 @@
-"""The first sheet: one show's band for a slide, and a line for each open edition."""
+"""The first sheet: one page with the total, a line for each open edition, and one series' story."""
+
+from typing import NamedTuple
 
 from openpyxl import Workbook
-from openpyxl.chart import AreaChart, LineChart
-from openpyxl.chart.axis import DateAxis
+from openpyxl.cell import Cell
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ...history.entries import ONE_SERIES
 from ...sheet import formulas as f
-from .. import charts, style, tables
-from ..tables import QUANTITY, Column
-from .workings import FAN_POINTS
+from ...xlsx.package import Package
+from .. import style
+from ..landmarks import kept_area
+from . import board_charts
+from .kind import Kind
+from .lines import HALF_WIDTH, LINES
 
-TITLE, ANCHOR = "Board", "xlc_open"
-SPARE_LINES, LINE_HEIGHT = 20, 42
-TABLE_TOP = 36
-
-
-def shown_names(with_auto: bool) -> dict[str, str]:
-    """The columns whose band the Board shows. Auto's are values, so only while they are current."""
-    return {
-        f"shown_{key}": f"IF(AND(learned_rows>0,NOT(stale)),h_auto_{key},h_{key})"
-        if with_auto
-        else f"h_{key}"
-        for key in ("lower", "upper", "status")
-    }
+TITLE, ANCHOR = "Board", "xlc_board"
+TOP = 4
+LINE_HEIGHT, PAGE_HEIGHT = 22, 640
+# The rows under the lines.
+MORE, PICK, SENTENCE, CHARTS, RECORD = range(TOP + LINES + 1, TOP + LINES + 6)
+RANGE_COLOUR, NARROW = "9DC3D9", 1.5
 
 
-def _at(key: str, row: str) -> str:
-    return f"INDEX({key if key.startswith('shown_') else f'h_{key}'},{row})"
+class Field(NamedTuple):
+    """A column of the lines. With `closed`, it has that heading when nothing is open."""
+
+    key: str
+    title: str
+    width: float
+    shown: str | None = None
+    bold: bool = False
+    closed: str = ""
 
 
-def _in_words(row: str) -> str:
-    """The band as a sentence with what its status says it rests on, or else why there is none."""
-    keys = ("forecast", "shown_lower", "shown_upper", "shown_status")
-    forecast, lower, upper, status = (_at(key, row) for key in keys)
-    basis = f'MID({status},FIND(" from ",{status})+6,500)'
-    return f.first_of(
-        (f'{_at("place", row)}=""', f'"No band: "&{_at("check", row)}'),
-        ("AND(as_values,stale)", '"Out of date. Run: xl-conformal refresh"'),
-        (f"ISNUMBER({lower})", f.sentence(forecast, lower, upper, basis, "alpha")),
-        otherwise=f'"No band: "&MID({status},FIND(":",{status})+2,500)',
-    )
-
-
-def _guarantee(status_key: str, row: str) -> str:
-    disclaimed = f'ISNUMBER(FIND("no guarantee",{_at(status_key, row)}))'
-    return f'IF({disclaimed},"none",{_shown("coverage", row)})'
-
-
-def _shown(key: str, row: str) -> str:
-    return f'IF({_at(key, row)}="","",{_at(key, row)})'
-
-
-def _line(
-    key: str, title: str, width: float, shown: str | None = None, look: str = "figure"
-) -> Column:
-    return Column(key, title, width, shown, look, f'IF({{row}}="","",{_shown(key, "{row}")})')
-
-
-_ID = "MATCH(ROWS({row^}),h_open_no,0)"
-_LATEST = f"_xlfn.MAXIFS(h_row,h_id,{_ID},h_as_of,_xlfn.MAXIFS(h_as_of,h_id,{_ID}))"
-COLUMNS = (
-    _line("series", "Show", 26, look="text"),
-    _line("edition", "Edition", 14, look="text"),
-    _line("as_of", "As of", 12, style.DATE, "number"),
-    _line("days", "Days out", 9, look="number"),
-    _line("forecast", "Forecast", 12, QUANTITY, "number"),
-    _line("shown_lower", "Lower", 12, QUANTITY, "number"),
-    _line("shown_upper", "Upper", 12, QUANTITY, "number"),
-    Column(
-        "coverage",
-        "Guaranteed",
-        12,
-        style.PERCENT,
-        "number",
-        f'IF({{row}}="","",{_guarantee("shown_status", "{row}")})',
-    ),
-    Column("words", "In words", 66, None, "remark", f'IF({{row}}="","",{_in_words("{row}")})'),
-    Column(
-        "row",
-        "History row",
-        9,
-        None,
-        "working",
-        f'IF(ROWS({{row^}})>COUNT(h_open_no),"",MAX({_LATEST},{_ID}))',
-    ),
-)
-
-
-def _fan_chart(points: Worksheet, quantity: str, published: bool, backtested: bool) -> LineChart:
-    def column(letter: str) -> charts.Reference:
-        return charts.cells(points, f"{letter}5:{letter}{4 + FAN_POINTS}")
-
-    fan, lines = AreaChart(grouping="stacked", varyColors=False), LineChart(varyColors=False)
-    charts.add_block(fan, "Below the band", column("L"), None)
-    charts.add_block(fan, "Conformal band", column("M"), charts.SEE_THROUGH)
-    charts.add_line(lines, "Forecast", column("K"), None, style.NAVY)
-    title = "The forecast (solid) and its band (shaded)"
-    if published:
-        charts.add_line(lines, "Published band", column("N"), None, style.AMBER, dashed=True)
-        charts.add_line(lines, "Published upper", column("O"), None, style.AMBER, dashed=True)
-        title = "The forecast (solid), its band (shaded) and the published band (dashed)"
-    lines.x_axis = DateAxis(axId=10, crossAx=100, baseTimeUnit="days")
-    lines.y_axis.crossBetween = "midCat"
-    for chart in (fan, lines):
-        chart.set_categories(column("J"))
-    across, up = ("Date of forecast", "d mmm"), ("Final figure", quantity)
-    if backtested:
-        across, up = ("End of period", "d mmm yy"), ("Value", quantity)
-    charts.dress(lines, title, across, up, 32, 11)
-    lines.legend = None
-    # The lines go first: openpyxl forgets an area chart's axes when a user's script loads it.
-    lines += fan
-    return lines
-
-
-def _latest_bands(sheet: Worksheet, quantity: str, with_auto: bool, backtested: bool) -> None:
-    """A line for each kind of band. One is blank while it has no band to add."""
-    row = "chosen_row"
-    followed = '"The same errors, ranked at a level that follows recent misses"'
-    quoted = '"What was quoted at the time, or the ± % on Settings"'
-    learned = f'IF(stale,FALSE,ISNUMBER(FIND("; learned,",{_at("auto_status", row)})))'
-    lines = [
-        ("Conformal", "", "TRUE", _guarantee("status", row), _at("status", row)),
-        ("Adaptive", "aci_", "TRUE", '"long run"', followed),
-        ("Published", "audit_", f"ISNUMBER({_at('audit_lower', row)})", '"none"', quoted),
-        *[("Learned", "auto_", learned, '"none"', _at("auto_status", row))] * with_auto,
+def _fields(kind: Kind) -> tuple[list[Field], list[Field]]:
+    """Those to the left of the drawing, and those to its right."""
+    quantity = kind.quantity
+    signed = f"+{quantity};-{quantity};{quantity}"
+    counts = [
+        Field("to_date", "So far", 8.5, quantity, closed="Count then"),
+        Field("last_time", "Last time", 8.5, quantity, closed=" "),
     ]
-    if backtested:
-        # Of a plain series, the ranked band only stands in while the learned one is out of date.
-        ranked = ("Conformal", "", f"NOT({learned})" if with_auto else "TRUE", *lines[0][3:])
-        lines = [*lines[3:], ranked, lines[2]]
-    for number, (label, prefix, applies, guarantee, basis) in enumerate(lines, 9):
-        figures = (_shown(key, row) for key in ("forecast", f"{prefix}lower", f"{prefix}upper"))
-        cells = {
-            f"A{number}:D{number}": (f.text(label), "label", None),
-            **{
-                f"{c}{number}": (x, "figure", quantity) for c, x in zip("EFG", figures, strict=True)
-            },
-            f"H{number}": (guarantee, "figure", style.PERCENT),
-            f"I{number}": (basis, "aside", None),
-        }
-        for ref, (formula, look, shown) in cells.items():
-            formula = f'IF(IF({row}=0,FALSE,{applies}),{formula},"")'
-            style.put(sheet, ref, None, look, shown, formula=formula)
-        sheet.row_dimensions[number].height = {"": 42, "auto_": 42}.get(prefix, 18)
+    left = [
+        Field(
+            "name",
+            "Product and period" if kind.periods else "Event",
+            kind.name_width + 12 * (not kind.counted),
+        ),
+        *[Field("closes", "Closes", 10, "d mmm yy", closed="Closed")] * (not kind.periods),
+        *counts * kind.counted,
+        Field("forecast", "Forecast", 10, quantity, bold=True, closed="Last forecast"),
+        Field("change", "Change", 9, signed, closed=" "),
+        Field("lower", "Low", 9, quantity),
+        Field("upper", "High", 9, quantity),
+        Field("level", "Range holds", 7.5, "0%"),
+    ]
+    right = [
+        Field("target", "Budget", 8.5, quantity, closed="Final"),
+        Field("chance", "Chance", 9, "0%", bold=True, closed="In range"),
+        Field("flag", "Look into", 19, closed=" "),
+    ]
+    return left, right
 
 
-def add_sheet(
-    book: Workbook,
-    points: Worksheet,
-    show: str,
-    quantity: str,
-    sample: bool,
-    widths: tuple[float, float],
-    with_auto: bool,
-    published: bool,
-    backtested: bool,
-) -> None:
-    sheet = style.new_sheet(book, TITLE, [])
-    for name, formula in shown_names(with_auto).items():
-        style.define_as(book, name, formula)
-    note = "Each band uses only the editions that had closed by the day of its forecast."
-    style.title(sheet, "Forecast bands", note, "I", height=16)
-    if sample:
-        synthetic = f'IF(COUNTIF(h_series,{f.text(show)})," The sample shows are synthetic.","")'
-        style.put(sheet, "A2", None, "note", formula=f"{f.text(note)}&{synthetic}")
-    style.put(sheet, "A3:I3", None, "warning", formula="warning", height=18)
-    style.put(sheet, "A4", "Pick a show", "heading", height=22)
-    style.put(sheet, "B4:E4", show, "input", name="show")
-    style.validate(sheet, "B4", "list", "", "shows", strict=False, blank=True)
-    unknown = 'IF(TRIM(show)=chosen_show,"","Not in the history, so this is the latest show.")'
-    style.put(sheet, "F4", None, "text", formula=unknown)
-    edition = _at("edition", "chosen_row")
-    said = f'OR(chosen_show="{ONE_SERIES}",ISNUMBER(FIND(LOWER(chosen_show),LOWER({edition}))))'
-    name = f'IF({said},"",chosen_show&" ")&{edition}'
-    final = _at("final", "chosen_row")
-    closed = f'IF({final}="",""," (since closed at "&FIXED({final},IF(MOD({final},1)=0,0,2))&")")'
-    heading = f'{name}&", "&{f.count(_at("days", "chosen_row"), "day")}&" out"&{closed}'
-    style.put(sheet, "A5", None, "heading", formula=f'IF(chosen_row=0,"",{heading})', height=26)
-    words = (
-        'IF(chosen_row=0,"No usable forecast yet. Add rows on Pacing '
-        f'history.",{_in_words("chosen_row")})'
-    )
-    style.put(sheet, "A6:I6", None, "headline", formula=words, height=62, name="headline")
+def _heading(sheet: Worksheet, column: int, title: str, closed: str) -> Cell:
+    style.header(sheet, TOP, [title], column)
+    cell: Cell = sheet[f"{get_column_letter(column)}{TOP}"]
+    if closed:
+        cell.value = f"=IF(open_count=0,{f.text(closed)},{f.text(title)})"
+    return cell
 
-    style.header(
+
+def _add_field(sheet: Worksheet, column: int, field: Field) -> None:
+    letter, is_flag = get_column_letter(column), field.key == "flag"
+    side, indent = ("right", 0) if field.shown else ("left", 1)
+    sheet.column_dimensions[letter].width = field.width
+    heading = _heading(sheet, column, field.title, field.closed)
+    heading.alignment = Alignment(side, "center", wrap_text=True, indent=indent)
+    for number in range(1, LINES + 1):
+        value = f"INDEX(w_line_{field.key},{number})"
+        # A column with no heading has nothing to show for closed editions.
+        listed = "line" if field.closed == " " else "line_no"
+        absent = f'IF(INDEX(w_{listed},{number})="","","–")'
+        formula = (
+            f'IF(OR({value}="",{value}={f.UNBOUNDED}),{absent},{value})' if field.shown else value
+        )
+        cell = style.put(
+            sheet, f"{letter}{TOP + number}", None, "plain", field.shown, formula=formula
+        )
+        cell.font = style.font(8, style.RED) if is_flag else style.font(10, bold=field.bold)
+        cell.alignment = Alignment(
+            side, "center", wrap_text=is_flag, shrink_to_fit=not is_flag, indent=indent
+        )
+
+
+def _add_drawing(sheet: Worksheet, left: int) -> None:
+    """Each line's range, in shaded cells that stay in line whatever program shows them."""
+    centre, gap = left + HALF_WIDTH, Side("thick", color="FFFFFF")
+    first, last = (get_column_letter(column) for column in (left, centre + HALF_WIDTH))
+    for column in range(left, centre + HALF_WIDTH + 1):
+        letter, offset = get_column_letter(column), column - centre
+        sheet.column_dimensions[letter].width = NARROW
+        for number in range(1, LINES + 1):
+            dot = f'IF(INDEX(w_far,{number})="","","●")' if offset == 0 else '""'
+            formula = f'IF(INDEX(w_target_cell,{number})={offset},"▲",{dot})'
+            cell = style.put(sheet, f"{letter}{TOP + number}", None, formula=formula)
+            cell.font, cell.alignment = style.font(9, style.NAVY), style.CENTRED
+            cell.border = Border(top=gap, bottom=gap)
+    _heading(
         sheet,
-        8,
-        ["Latest band", "", "", "", "Forecast", "Lower", "Upper", "Guaranteed", "What it rests on"],
-        height=20,
+        left,
+        "Range, with forecast\u00a0● and budget\u00a0▲",
+        "Range, with forecast\u00a0● and final\u00a0▲",
     )
-    _latest_bands(sheet, quantity, with_auto, backtested)
-    sheet.add_chart(_fan_chart(points, quantity, published, backtested), "A13")
+    sheet.merge_cells(f"{first}{TOP}:{last}{TOP}")
+    cells = f"{first}{TOP + 1}:{last}{TOP + LINES}"
+    line, place = f"ROW()-ROW($A${TOP})", f"COLUMN()-COLUMN(${get_column_letter(centre)}${TOP})"
+    low, high = (f"INDEX(w_{end}_cell,{line})" for end in ("from", "to"))
+    inside, is_budget = f"AND({low}<={place},{place}<={high})", f'{first}{TOP + 1}="▲"'
+    shaded, amber = PatternFill(bgColor=RANGE_COLOUR, fill_type="solid"), Font(color=style.AMBER)
+    # LibreOffice applies only the first rule that holds.
+    for test, font, fill in (
+        (f"AND({inside},{is_budget})", amber, shaded),
+        (inside, None, shaded),
+        (is_budget, amber, None),
+    ):
+        sheet.conditional_formatting.add(cells, FormulaRule([test], font=font, fill=fill))
 
-    more = '" (only "&ROWS(open_lines)&" fit; run: xl-conformal refresh)"'
-    count = f'"Open editions: "&COUNT(h_open_no)&IF(COUNT(h_open_no)>ROWS(open_lines),{more},"")'
-    style.put(sheet, f"A{TABLE_TOP - 1}", None, "heading", formula=count, height=24)
-    tables.lay_out(sheet, TABLE_TOP, COLUMNS, quantity)
-    sheet.row_dimensions[TABLE_TOP].height = 20
-    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = widths
-    sheet.column_dimensions["J"].hidden = True
-    style.define(sheet, ANCHOR, f"A{TABLE_TOP}")
-    style.define(sheet, "open_lines", f"A{TABLE_TOP + 1}:A{TABLE_TOP + 2}")
+
+def add_sheet(book: Workbook, points: Worksheet, kind: Kind, show: str, sample: bool) -> None:
+    sheet = style.new_sheet(book, TITLE, [])
+    left, right = _fields(kind)
+    for column, field in enumerate(left, 1):
+        _add_field(sheet, column, field)
+    # A narrow column keeps the drawing clear of the figures beside it.
+    sheet.column_dimensions[get_column_letter(len(left) + 1)].width = NARROW
+    style.header(sheet, TOP, [""], len(left) + 1)
+    _add_drawing(sheet, len(left) + 2)
+    for column, field in enumerate(right, len(left) + 2 * HALF_WIDTH + 3):
+        _add_field(sheet, column, field)
+    end = get_column_letter(sheet.max_column)
+    for number in range(1, LINES + 1):
+        sheet.row_dimensions[TOP + number].height = LINE_HEIGHT
+
+    def across(row: int, look: str, formula: str, height: float, size: int) -> None:
+        cell = style.put(sheet, f"A{row}:{end}{row}", None, look, formula=formula, height=height)
+        cell.font = style.font(size, cell.font.color.rgb[2:], bool(cell.font.b))
+
+    style.put(sheet, "A1", "Outlook", "title", height=32).font = style.font(22, style.NAVY, True)
+    synthetic = f'&IF(COUNTIF(h_series,{f.text(show)})," The sample shows are synthetic.","")'
+    across(2, "note", "subtitle" + synthetic * sample, 26, 9)
+    style.put(sheet, f"B1:{end}1", None, "warning", formula="warning")
+    across(3, "headline", "headline", 48, 14)
+    across(MORE, "note", "more_lines", 17, 10)
+    style.put(sheet, f"A{PICK}:B{PICK}", show, "input", name="show", height=22).font = style.font(
+        11, style.NAVY, True
+    )
+    style.validate(sheet, f"A{PICK}", "list", "", "w_series", strict=False, blank=True)
+    noun = "product" if kind.periods else "show"
+    hint = f'IF(named_series<1E+9," ◄ pick a {noun}"," ◄ not in the history, so another is shown")'
+    style.put(sheet, f"C{PICK}", None, "text", formula=hint).font = style.font(10, style.GREY)
+    across(SENTENCE, "headline", "sentence", 38, 11)
+    across(RECORD, "aside", "record", 32, 10)
+    others = sum(
+        sheet.row_dimensions[row].height for row in (1, 2, 3, TOP, MORE, PICK, SENTENCE, RECORD)
+    )
+    height = max(PAGE_HEIGHT - others - LINE_HEIGHT * kind.lines, 200)
+    sheet.row_dimensions[CHARTS].height = height
+    board_charts.add(sheet, points, kind, CHARTS)
+
+    style.define(sheet, ANCHOR, f"A{TOP}")
     style.claim_formulas(sheet)
-    sheet.page_setup.orientation = "portrait"
-    book.move_sheet(sheet, -book.index(sheet))
+    sheet.page_setup.fitToHeight, sheet.print_options.horizontalCentered = 1, True
+    sheet.print_area, sheet.oddFooter.center.text = f"A1:{end}{RECORD}", ""  # type: ignore[union-attr]
+    sheet.page_margins.bottom = 0.5
+
+
+def show_lines(book: Package, count: int, several_series: bool) -> None:
+    """Hide the spare lines, and a choice of one, unless its owner has deleted the Board."""
+    if corner := kept_area(book, ANCHOR):
+        for number in range(1, LINES + 1):
+            book[corner.sheet].set_hidden(corner.top + number, number > count)
+        book[corner.sheet].set_hidden(corner.top + PICK - TOP, not several_series)

@@ -4,43 +4,50 @@ import numpy as np
 from openpyxl import Workbook
 
 from ...history.checked import History
-from .. import style
-from . import board, coverage, history_sheet, settings, summary, workings
+from .. import style, tables
+from . import (
+    adaptive,
+    board,
+    board_charts,
+    coverage,
+    editions,
+    errors,
+    history_sheet,
+    outlook,
+    pickup,
+    plan,
+    settings,
+    summary,
+    workings,
+)
+from .kind import Kind
 from .settings import Settings
 
 
-def _quantity_format(history: History) -> str:
-    sizes = np.abs(np.concatenate([history.forecast, history.to_date[np.isnan(history.forecast)]]))
-    typical = np.median(sizes[sizes > 0]) if (sizes > 0).any() else 100
-    places = int(np.clip(2 - np.floor(np.log10(typical)), 0, 8))
-    return f"#,##0.{'0' * places}".rstrip(".")
+def first_show(history: History) -> str:
+    """The Board starts on the largest edition that is open, or else on the latest forecast."""
+    is_open = np.isnan(history.actual) & (history.excluded_at < 0)
+    size = np.where(is_open, np.nan_to_num(np.abs(history.forecast)), -1)
+    return str(history.entries.rows["series"].iloc[np.lexsort((history.as_of, size))[-1]])
 
 
-def empty_workbook(history: History, chosen: Settings, sample: bool, with_auto: bool) -> Workbook:
-    rows, quantity = history.entries.rows, _quantity_format(history)
-    show, edition = (
-        float(np.clip(max(map(len, set(rows[key]))) + 2, 14, 38)) for key in ("series", "edition")
-    )
-    # Start the board on the latest forecast, of an open edition if there is one.
-    latest = np.lexsort((history.as_of, np.isnan(history.actual)))[-1]
-    if history.backtested:
-        latest = int(np.argmax(history.as_of))
-    book = style.new_workbook("pacing")
-    points = workings.add_sheet(book, history.picked_up, with_auto, history.backtested)
-    board.add_sheet(
-        book,
-        points,
-        rows["series"].iloc[latest],
-        quantity,
-        sample,
-        (max(show, 20), edition),
-        with_auto,
-        published=chosen.plus_minus is not None or not np.isnan(history.published.lower).all(),
-        backtested=history.backtested,
-    )
-    summary.add_sheet(book, points)
-    history_sheet.add_sheet(book, quantity, (show, edition), with_auto, history.backtested)
-    coverage.add_sheet(book, quantity, show)
+def empty_workbook(kind: Kind, chosen: Settings, show: str, sample: bool = False) -> Workbook:
+    book, quantity = style.new_workbook("pacing"), kind.quantity
+    points = workings.add_sheet(book, kind)
+    board.add_sheet(book, points, kind, show, sample)
+    outlook.add_sheet(book, quantity, kind.name_widths)
+    history_sheet.add_sheet(book, kind)
     settings.add_sheet(book, chosen)
+    summary.add_sheet(
+        book, [board_charts.column(points, key) for key in ("audit_row", "level", "aim")]
+    )
+    coverage.add_sheet(book, quantity, kind.name_widths[0])
+    tables.add_sheet(book, editions.layout(kind.picked_up), quantity)
+    errors.GRID.lay_out(tables.add_sheet(book, errors.LAYOUT, quantity), quantity)
+    adaptive.add_sheet(book, quantity)
+    if kind.picked_up:
+        pickup.GRID.lay_out(tables.add_sheet(book, pickup.CURVES, quantity), quantity)
+        tables.add_sheet(book, pickup.LAYOUT, quantity)
+    plan.add_stored_sheet(book)
     book.move_sheet(points, len(book.sheetnames))
     return book

@@ -1,4 +1,4 @@
-"""The Coverage sheet: the coverage report, as values."""
+"""The Coverage sheet: the coverage report, as stored at the last refresh."""
 
 from typing import Any
 
@@ -7,10 +7,8 @@ from openpyxl import Workbook
 
 from ...sheet.cells import column_cells
 from .. import style, tables
-from ..tables import QUANTITY, Column
+from ..tables import QUANTITY, Column, Layout
 
-TITLE, ANCHOR = "Coverage", "xlc_coverage"
-TOP = 4
 NAMES = {
     "published": "Published",
     "split": "Conformal",
@@ -33,29 +31,29 @@ COLUMNS = (
 )
 
 
+LAYOUT = Layout(
+    "Coverage",
+    "xlc_coverage",
+    "v",
+    COLUMNS,
+    "How each kind of band fared, on closed rows. Unbounded bands are counted apart and judged "
+    "nowhere. The interval score is the width plus a penalty for misses: lower is better. Like for "
+    "like is that score on the rows where every band was finite.",
+)
+WITHHELD = (
+    'IF(stale,"The inputs have changed, so this table is withheld. Run: xl-conformal refresh","")'
+)
+
+
 def add_sheet(book: Workbook, quantity: str, name_width: float) -> None:
-    sheet = style.new_sheet(book, TITLE, [], landscape=False)
-    style.title(
-        sheet,
-        "How each kind of band fared",
-        "Closed rows only. Unbounded bands are counted apart and judged nowhere. The interval "
-        "score is the width plus a penalty for misses: lower is better. Like for like is that "
-        "score on the rows where every band was finite. These are values, written by xl-conformal.",
-        "K",
-    )
-    warning = (
-        'IF(stale,"The inputs have changed since this table was made. Run: xl-conformal '
-        'refresh","")'
-    )
-    style.put(sheet, "A3:K3", None, "warning", formula=warning, height=18)
-    style.claim_formulas(sheet, "A3:A3")
-    tables.lay_out(sheet, TOP, COLUMNS, quantity)
+    sheet = tables.add_sheet(book, LAYOUT, quantity)
+    sheet.page_setup.orientation = "portrait"
     sheet.column_dimensions["B"].width = name_width
-    style.define(sheet, ANCHOR, f"A{TOP}")
+    style.put(sheet, "A3:K3", None, "warning", formula=WITHHELD, height=18)
+    first = tables.TOP + 1
     style.highlight(
-        sheet, f"A{TOP + 1}:K1048576", f'$C{TOP + 1}="{NAMES["published"]}"', style.PALE, None
+        sheet, f"A{first}:K1048576", f'$C{first}="{NAMES["published"]}"', style.PALE, None
     )
-    sheet.freeze_panes, sheet.print_title_rows = f"A{TOP + 1}", f"{TOP}:{TOP}"
 
 
 def values(report: pd.DataFrame) -> dict[str, list[Any]]:

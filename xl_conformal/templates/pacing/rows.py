@@ -12,24 +12,23 @@ from ...checks import limits
 from ...checks.errors import InputError, naming
 from ...checks.inputs import is_blank
 from ...history import entries
-from ...history.checked import shown
+from ...history.checked import History, shown
 from ...history.entries import TEXT, joined
 from ...history.spellings import SERIALS
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
+from ...xlsx import runs
 from ...xlsx.addresses import Area, Place
 from ...xlsx.calc.calculator import Given
 from ...xlsx.package import Package
 from ...xlsx.pinning import is_pinned
 from ...xlsx.results import fill_unsaved
 from .. import our_functions
-from ..landmarks import named_area, named_value, our_areas
+from ..landmarks import REBUILD, named_value, our_areas
 from ..tables import Table
-from . import history_sheet, settings
-from .history_columns import BACKTEST, CALCULATED, COLUMNS, INPUTS
-from .workings import CHANGE_FLAGS
-
-KEYS = [column.key for column in INPUTS]
+from . import history_columns, settings
+from .history_columns import BACKTEST, INPUTS
+from .owned import our_cells
 
 
 def as_cell(value: Any) -> Any:
@@ -47,10 +46,10 @@ def as_cell(value: Any) -> Any:
 
 class Rows:
     def __init__(self, book: Package) -> None:
-        self.book, self.table = book, Table(book, history_sheet.ANCHOR, COLUMNS)
+        self.book, self.picked_up = book, bool(named_value(book, "picked_up"))
+        self.table = Table(book, history_columns.layout(self.picked_up))
         self.sheet = self.table.sheet
-        self.keys = KEYS + [column.key for column in BACKTEST if column.key in self.table.letters]
-        self.picked_up = bool(named_value(book, "picked_up"))
+        self.keys = [key for key, column in self.table.columns.items() if column.look == "input"]
         self.moved = self.changed = False
         # Where added rows have been written.
         self.fresh: list[int] = []
@@ -72,18 +71,29 @@ class Rows:
         return data | {at for at in chosen if self.book[at.sheet].formula(at.column, at.row)}
 
     def given(self, last: int) -> Given:
-        """The calculated columns, and the cells that size and check them, are ours to settle."""
+        """Our tables are ours to settle. The history's names reach to `last`."""
         table, usual = self.table, our_functions.given(self.book)
-        last = max(last, table.first)
-        settled = [Area.down(table.name, table.letters[key]) for key in CALCULATED]
-        names = ("first_row", "last_row", "totals_now", *CHANGE_FLAGS)
-        settled += [named_area(self.book, name) for name in names]
         ranges = {
-            f"h_{key}": Area.down(table.name, letter, table.first, last)
+            f"h_{key}": Area.down(table.name, letter, table.top, max(last, table.first))
             for key, letter in table.letters.items()
         }
-        inputs = self.formula_inputs()
-        return replace(usual, settled=[*usual.settled, *settled], inputs=inputs, ranges=ranges)
+        ranges |= dict.fromkeys(("h_typed", "h_every_date"), ranges["h_as_of"])
+        settled = [*usual.settled, *our_cells(table)]
+        return replace(usual, settled=settled, inputs=self.formula_inputs(), ranges=ranges)
+
+    def refuse_edits(self) -> None:
+        """Nothing of the owner's may be in the columns that we rewrite."""
+        for key in self.table.columns.keys() - set(self.keys):
+            runs.refuse_edits(self.book, self.table.run(key, self.table.last_filled(["row"]), None))
+
+    def suit(self, history: History) -> None:
+        """Take the formulas for the history's grid."""
+        if history.picked_up and not self.picked_up:
+            raise InputError(
+                "it has counts and no forecasts, but was not laid out to forecast from them. Add "
+                f"a forecast, or {REBUILD}"
+            )
+        self.table = Table(self.book, history_columns.layout(self.picked_up, history.grid))
 
     def read(self) -> None:
         table = self.table
@@ -104,7 +114,7 @@ class Rows:
         self.cells = pd.DataFrame(
             {key: table.values(key, rows) for key in self.keys}, rows, dtype=object
         )
-        origin = Origin({column.key: column.title for column in INPUTS + BACKTEST})
+        origin = Origin({column.key: column.title for column in (*INPUTS, BACKTEST)})
         with naming(f'Sheet "{table.name}"'):
             self.entries = entries.parse(Cells(self.cells, origin, ""), Hints())
             for key in self.keys:
@@ -210,20 +220,13 @@ class Rows:
         span = table.area(max(touched))._replace(top=min(touched))
         return not is_pinned(self.book, span, given, given.ranges, our_areas(self.book))
 
-    def complete(self, key: str, values: Any) -> None:
-        """Write `values` into the cells of this column that are blank."""
-        frame = self.entries.rows
-        for row, old, new in zip(
-            frame.index.tolist(), frame[key].tolist(), values.tolist(), strict=True
-        ):
-            if is_blank(old) and not is_blank(new):
-                self.write(row, key, new)
 
-
-def unstored(new: entries.Entries) -> list[str]:
-    """Notes on what these rows have that the sheet has no column for."""
-    has_target = new.rows["target"].notna().any()
-    return ["The target was not stored: the workbook has no column for it."] * int(has_target)
+def targets_once(history: History) -> pd.Series:
+    """Each edition's target on only the rows where it changes, so there is one cell to edit."""
+    rows = history.entries.rows.reset_index(drop=True)
+    given = rows["target"].dropna().loc[lambda t: rows["as_of"][t.index].sort_values().index]
+    repeated = given == given.groupby(history.edition[given.index]).shift()
+    return given[~repeated].reindex(rows.index).set_axis(history.entries.rows.index)
 
 
 def require_size(rows: int) -> None:

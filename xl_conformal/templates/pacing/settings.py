@@ -101,22 +101,23 @@ CELLS = {
 
 STEPS = (
     "On Pacing history, type or paste one forecast to a row, oldest first, in the cream columns. "
-    "Paste values only.",
-    "When an edition closes, type its actual on any one of its rows. Until then it changes "
-    "nothing.",
-    "Board gives each show's band from what was known on the day. Summary says how the bands "
-    "that you published have held.",
+    "Paste values only. In a workbook made from counts, type the count under To date.",
+    "Type an edition's Outcome date, Target and, when it closes, its Actual once, on any one of "
+    "its rows. To revise a target, type it on a later row.",
+    "Board and Outlook give the ranges, each from what was known on its day. Summary says how the "
+    "bands that you published have held.",
     "Optional, for a whole edition: Group ranks it only with its own kind. Exclude, with a reason, "
-    "keeps it out of the calibration. Break marks the first edition after a move or other change.",
-    "The guarantee is an average over editions that are alike. It is not a promise for any one "
+    "leaves it out. Break marks the first edition after a move or other change.",
+    "A range holds on average, over editions that are alike. It is not a promise for any one "
     "show, and it does not survive a break.",
-    "Coverage and any Auto columns hold values. To update them, run: xl-conformal refresh",
+    "Coverage, learned bands and two of the flags are stored, and are withheld after any change. "
+    "To bring them back, run: xl-conformal refresh",
 )
 
 
 def add_sheet(book: Workbook, settings: Settings) -> None:
     sheet = style.new_sheet(book, "Settings", [26, 14, 100])
-    note = "Change the cream cells. Every sheet but Coverage follows at once."
+    note = "Change the cream cells. The ranges follow at once."
     style.title(sheet, "Settings", note, "C", height=18)
     style.header(sheet, 3, ["Setting", "Value", "What it does"], height=20)
     at = {name: f"B{row}" for row, name in enumerate(CELLS, 4)}

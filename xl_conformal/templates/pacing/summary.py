@@ -1,42 +1,38 @@
 """The Summary sheet: how the published bands held, and whether that was as they claimed."""
 
-from itertools import pairwise
-
 from openpyxl import Workbook
-from openpyxl.worksheet.worksheet import Worksheet
 
 from ...sheet import formulas as f
 from .. import charts, style
+from .terms import working
 
 TITLE = "Summary"
-LEVEL_POINTS = 200
 # Outcomes close together in time share their shocks, so a verdict needs whole stretches to agree.
 STRETCHES, FEWEST_STRETCHES = 10, 5
 # Student's t at 97.5%, for 5 to 10 stretches.
 _T = "{2.776,2.571,2.447,2.365,2.306,2.262}"
 
 
-def _by_stretch(column: str) -> list[str]:
-    edges = [f"judged_from+INT({i}*judged_days/{STRETCHES})" for i in range(STRETCHES + 1)]
-    return [
-        f'IFERROR(AVERAGEIFS({column},h_closes,">="&{start},h_closes,"<"&{end}),"")'
-        for start, end in pairwise(edges)
-    ]
+def _by_stretch(name: str) -> str:
+    start, end = (f"judged_from+INT({i}*judged_days/{STRETCHES})" for i in ("({#}-1)", "{#}"))
+    return f'IFERROR(AVERAGEIFS({name},e_audited,">="&{start},e_audited,"<"&{end}),"")'
 
 
-# These go on the Workings sheet: two ranges, and single cells with their labels.
-BLOCKS = {"stretch_misses": _by_stretch("h_miss_share"), "stretch_leans": _by_stretch("h_lean")}
-_STRETCHES, _EXCESS = "COUNT(stretch_misses)", "AVERAGE(stretch_misses)-audit_alpha"
-_NOISE = f"INDEX({_T},{_STRETCHES}-{FEWEST_STRETCHES - 1})*STDEV(stretch_misses)/SQRT({_STRETCHES})"
-_JUDGED_CLOSES = 'h_closes,h_miss_share,">=0"'
+# These go on the Workings sheet: two columns, and single cells with their labels.
+STRETCH_COLUMNS = (
+    working("misses", "Missed, by stretch", _by_stretch("e_miss_share"), size=STRETCHES),
+    working("leans", "Place in the band, by stretch", _by_stretch("e_lean"), size=STRETCHES),
+)
+_STRETCHES, _EXCESS = "COUNT(w_misses)", "AVERAGE(w_misses)-audit_alpha"
+_NOISE = f"INDEX({_T},{_STRETCHES}-{FEWEST_STRETCHES - 1})*STDEV(w_misses)/SQRT({_STRETCHES})"
 WORKINGS = {
     "audit_alpha": (
         "Miss rate that the audit aims at",
         "IF(N(published_alpha),published_alpha,alpha)",
     ),
-    "judged_from": ("First closing date judged", f"INT(_xlfn.MINIFS({_JUDGED_CLOSES}))"),
-    "judged_days": ("Days to the last", f"INT(_xlfn.MAXIFS({_JUDGED_CLOSES}))+1-judged_from"),
-    "dates_judged": ("Closing dates judged", "SUM(h_judged_date)"),
+    "judged_from": ("First closing date judged", "INT(MIN(e_audited))"),
+    "judged_days": ("Days to the last", "INT(MAX(e_audited))+1-judged_from"),
+    "dates_judged": ("Closing dates judged", "SUM(e_audited_date)"),
     "stretches_say": (
         "Stretches clearly miss more (1) or less (-1)",
         f"IF(OR({_STRETCHES}<{FEWEST_STRETCHES},NOT(settings_ok)),0,"
@@ -45,7 +41,7 @@ WORKINGS = {
     # A calm spell has no misses to show how outcomes move together. Their places in the band do.
     "independent": (
         "Independent outcomes that these are worth",
-        "MAX(1,ROUND(MIN(dates_judged,IFERROR(COUNT(stretch_leans)*VAR(h_lean)/VAR(stretch_leans),"
+        "MAX(1,ROUND(MIN(dates_judged,IFERROR(COUNT(w_leans)*VAR(h_lean)/VAR(w_leans),"
         "dates_judged)),0))",
     ),
 }
@@ -70,13 +66,13 @@ FIGURES = {
     "misses_above": (
         "Misses above",
         style.WHOLE,
-        'COUNTIF(h_result,"above")',
+        'COUNTIFS(h_miss,1,h_lean,">0")',
         "The forecast was too low.",
     ),
     "misses_below": (
         "Misses below",
         style.WHOLE,
-        'COUNTIF(h_result,"below")',
+        'COUNTIFS(h_miss,1,h_lean,"<0")',
         "The forecast was too high.",
     ),
     "miss_rate": (
@@ -100,13 +96,13 @@ FIGURES = {
     "editions_judged": (
         "Editions judged",
         style.WHOLE,
-        "COUNT(h_miss_share)",
+        "COUNT(e_miss_share)",
         "An edition's rows share one actual, so the verdict counts it once.",
     ),
     "editions_missed": (
         "Editions missed",
         "#,##0.0",
-        "ROUND(SUM(h_miss_share),9)",
+        "ROUND(SUM(e_miss_share),9)",
         "Each counts by the share of its rows that missed.",
     ),
     "chance_low": (
@@ -173,7 +169,8 @@ FORMULAS = {name: formula for name, (_, _, formula, _) in FIGURES.items()} | {
 }
 
 
-def add_sheet(book: Workbook, points: Worksheet) -> None:
+def add_sheet(book: Workbook, points: list[charts.Reference]) -> None:
+    """`points` are the chart's rows, levels and aim."""
     sheet = style.new_sheet(book, TITLE, [24, 13, 72], landscape=False)
     style.title(
         sheet,
@@ -192,7 +189,7 @@ def add_sheet(book: Workbook, points: Worksheet) -> None:
         style.put(sheet, f"A{row}", label, "label", height=18)
         style.put(sheet, f"B{row}", None, "figure", shown, formula=formula, name=name)
         style.put(sheet, f"C{row}", meaning, "aside")
-    rows, level, target = (charts.cells(points, f"{c}5:{c}{4 + LEVEL_POINTS}") for c in "EFG")
+    rows, level, target = points
     chart = charts.scatter()
     charts.add_line(chart, "Level", level, rows, style.NAVY)
     charts.add_line(chart, "Target", target, rows, style.AMBER, dashed=True)

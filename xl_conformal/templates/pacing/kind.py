@@ -1,0 +1,96 @@
+"""What sort of history a pacing workbook is laid out for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...history.checked import History, edition_name
+from .lines import LINES
+
+# Editions that follow one another faster than this are periods, such as months or quarters.
+LONGEST_PERIOD = 100
+MOST_CURVES = 3
+
+
+@dataclass(frozen=True)
+class Kind:
+    picked_up: bool
+    backtested: bool
+    with_auto: bool
+    # A planner's products and periods, rather than an organiser's shows and events.
+    periods: bool
+    # The usual days between one edition of a series and the next.
+    gap: float
+    # The days between the fan chart's labels.
+    days_labelled: int
+    counted: bool
+    published: bool
+    # Decimal places, and how many earlier editions the pace chart has.
+    places: int
+    curves: int
+    lines: int
+    name_widths: tuple[float, float]
+    name_width: float
+
+    @property
+    def quantity(self) -> str:
+        return f"#,##0.{'0' * self.places}".rstrip(".")
+
+    @classmethod
+    def of(cls, history: History, with_auto: bool, quoted: bool) -> "Kind":
+        """`quoted` says that one ± % was published on everything."""
+        rows, first = history.entries.rows, np.unique(history.edition, return_index=True)[1]
+        show, edition = (
+            float(np.clip(max(map(len, set(rows[key]))) + 2, 14, 38))
+            for key in ("series", "edition")
+        )
+        gap = _usual_gap(history, first)
+        return cls(
+            history.picked_up,
+            history.backtested,
+            with_auto,
+            # Years count too, where several are forecast at once.
+            history.backtested or gap < max(LONGEST_PERIOD, history.days.max() / 2),
+            gap,
+            7 * max(1, round(history.days.max() / 35)),
+            not np.isnan(history.to_date).all(),
+            quoted or not np.isnan(history.published.lower).all(),
+            _places(history),
+            min(MOST_CURVES, int(np.bincount(history.series[first]).max()) - 1),
+            lines_for(history),
+            (show, edition),
+            _name_width(history, first),
+        )
+
+
+def lines_for(history: History) -> int:
+    """On the Board. One is spare, for an edition that is typed in before the next refresh."""
+    listed, is_open = history.excluded_at < 0, np.isnan(history.actual)
+    opened, closed = (
+        len(np.unique(history.edition[listed & kind])) for kind in (is_open, ~is_open)
+    )
+    return min(opened + 1 if opened else max(closed, 2), LINES)
+
+
+def _name_width(history: History, first: np.ndarray) -> float:
+    """For the Board, which shrinks the few names that are longer."""
+    names = history.entries.rows[["series", "edition"]].iloc[first[-500:]].itertuples(index=False)
+    lengths = [len(edition_name(*name)) for name in names]
+    return float(np.clip(np.quantile(lengths, 0.9), 20, 36))
+
+
+def _usual_gap(history: History, first: np.ndarray) -> float:
+    closes = pd.Series(history.closes[first]).sort_values()
+    gaps = closes.groupby(history.series[first][closes.index]).diff().dropna()
+    return float(gaps.median()) if len(gaps) else 365.0
+
+
+def _places(history: History) -> int:
+    """None where what is measured is whole, and otherwise enough for three figures."""
+    measured = np.concatenate([history.actual, history.to_date])
+    measured = measured[~np.isnan(measured)]
+    sizes = np.abs(measured if len(measured) else history.forecast[~np.isnan(history.forecast)])
+    if not (sizes % 1).any():
+        return 0
+    return int(np.clip(2 - np.floor(np.log10(np.median(sizes[sizes > 0]))), 0, 8))

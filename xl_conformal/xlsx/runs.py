@@ -1,0 +1,118 @@
+"""A run of cells down a column that a template owns, and how it is written without loss."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import chain, repeat
+
+from ..checks.errors import InputError
+from .addresses import Area
+from .package import Package
+from .sheet import Formula, Scalar, Sheet, same
+
+# What differs between the cells of one filled-down formula, or between programs that save it.
+_INCIDENTAL = re.compile(r"\$?[A-Z]{1,3}\$?\d+|#REF!|_xlfn\.|[\s\d'()]|&apos;")
+
+
+@dataclass(frozen=True)
+class Run:
+    """Either `formula`, which gives its text on any row, or `values`, which may stop short."""
+
+    sheet: str
+    column: str
+    first: int
+    last: int
+    formula: Callable[[int], str] | None = None
+    values: Sequence[Scalar] = ()
+    array: bool = False
+    style: str = ""
+    # What to call it when it has been typed over. Without one, only we ever write there.
+    title: str = ""
+    # Its last row until now. Any cells between that and `last` are cleared.
+    ended: int = 0
+
+    @property
+    def rows(self) -> range:
+        return range(self.first, self.last + 1)
+
+    @property
+    def area(self) -> Area:
+        return Area.down(self.sheet, self.column, self.first, self.last)
+
+    def formula_xml(self, share: int) -> Iterable[str]:
+        """For each cell. `share` numbers a formula that they all share."""
+        if self.formula is None:
+            return repeat("")
+        if self.array:
+            refs = ((row, f' t="array" ref="{self.column}{row}"') for row in self.rows)
+            return (Formula(self.formula(row), settings).xml() for row, settings in refs)
+        if self.first == self.last:
+            return [Formula(self.formula(self.first)).xml()]
+        shared = f' t="shared" si="{share}"'
+        leader = Formula(self.formula(self.first), f'{shared} ref="{self.area.ref}"')
+        return chain([leader.xml()], repeat(Formula("", shared).xml()))
+
+
+def shape(formula: str) -> str:
+    return _INCIDENTAL.sub("", formula).upper()
+
+
+def refuse_edits(book: Package, run: Run) -> None:
+    """Raises if writing the run would lose a value or formula of someone else's."""
+    sheet, last = book[run.sheet], max(run.last, run.ended)
+    cells = sheet.cells[run.column]
+    inside = [row for row in cells if run.first <= row <= last]
+    spelled = {row: cells[row] for row in inside if "</f>" in cells[row]}
+    shapes = {
+        row: shape(cell.partition("</f>")[0].rpartition(">")[2]) for row, cell in spelled.items()
+    }
+    if run.formula and run.first == last:
+        ours = shape(Formula(run.formula(run.first)).xml()[3:-4])
+    else:
+        # Ours may have been spelled otherwise at the last refresh, but most cells have it.
+        tally = Counter(shapes.values())
+        ours = max(tally, key=lambda text: (tally[text], len(text)), default="")
+    edited = [row for row, text in shapes.items() if text != ours]
+    plain = (row for row in inside if "<f" not in cells[row] and not cells[row].endswith("/>"))
+    edited += [row for row in plain if sheet.value(run.column, row) not in (None, "")]
+    if edited:
+        raise InputError(
+            f'Sheet "{run.sheet}", cell {run.column}{min(edited)}: "{run.title}" is calculated, '
+            "and this cell has been typed over. Move that to a column of your own, or clear it."
+        )
+
+
+def _is_current(sheet: Sheet, run: Run, results: Sequence[Scalar]) -> bool:
+    cells = sheet.cells[run.column]
+    if run.formula:
+        leader = sheet.formula(run.column, run.first)
+        if not leader or shape(leader.text) != shape(run.formula(run.first)):
+            return False
+        # Deleting a row breaks the references to it.
+        if not all(
+            "<f" in (cell := cells.get(row, "")) and "#REF!" not in cell for row in run.rows
+        ):
+            return False
+    elif any("<f" in cells.get(row, "") for row in run.rows):
+        return False
+    blank = "" if run.formula else None
+    wanted = (blank if value == "" else value for value in chain(results, repeat(blank)))
+    saved = (sheet.value(run.column, row) for row in run.rows)
+    return all(old == new or same(old, new) for old, new in zip(saved, wanted, strict=False))
+
+
+def write(book: Package, runs: Sequence[Run], results: Sequence[Sequence[Scalar]]) -> None:
+    """A sheet that is current is left as it is."""
+    for name in dict.fromkeys(run.sheet for run in runs):
+        sheet = book[name]
+        on_sheet = [pair for pair in zip(runs, results, strict=True) if pair[0].sheet == name]
+        stale = [pair for pair in on_sheet if not _is_current(sheet, *pair)]
+        share = sheet.unused_share() if stale else 0
+        for number, (run, values) in enumerate(stale, share):
+            values = chain(values, repeat(None))  # type: ignore[assignment]
+            sheet.fill(run.column, run.rows, values, run.formula_xml(number), run.style)
+        for run, _ in on_sheet:
+            sheet.clear(run.column, range(run.last + 1, run.ended + 1))
+        if stale:
+            book.forget_calculation_order()
