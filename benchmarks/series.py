@@ -8,7 +8,8 @@ import warnings
 
 import numpy as np
 import pandas as pd
-from series_collections import HELD_OUT, TUNED, m3_months, sample, scale
+from series_collections import TUNED, m3_months, sample, scale
+from series_held_out import HELD_OUT
 from statsforecast import StatsForecast
 from statsforecast.models import AutoETS
 from statsforecast.utils import ConformalIntervals
