@@ -22,6 +22,8 @@ def calls(size, seed):
     for name in ("as_of", "outcome_date"):
         frame[name] = frame[name].map(lambda day: day.toordinal() - 693_594.0)
     history = xlwings_bridge.Cells([list(frame), *frame.to_numpy().tolist()])
+    # As many values as the others have rows, in series of 100 months.
+    months = xlwings_bridge.Cells((100 + rng.normal(size=(100, size // 100)).cumsum(0)).tolist())
     return {
         "CONFORMAL_Q": (scores,),
         "CONFORMAL_BAND": (100.0, scores),
@@ -34,6 +36,7 @@ def calls(size, seed):
         "ENBPI_BAND": (5.0, forecasts, actuals),
         "JACKKNIFE_BAND": (5.0, forecasts, actuals),
         "ACI_RUN": (scores, scores),
+        "SERIES_BAND": (months, 12.0, 0.1, 12.0),
         "PACING_BANDS": (history,),
         "COVERAGE_REPORT": (history,),
     }
@@ -68,7 +71,7 @@ def run(seed):
         *(title for size in sizes for title in (f"{size:,} rows", "÷ conversion alone")),
     )
     with xlwings_bridge.bridge_process() as process:
-        for name in calls(10, seed):
+        for name in calls(100, seed):
             times = [process.submit(measure, name, size, seed).result() for size in sizes]
             line(
                 name,

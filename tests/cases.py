@@ -128,3 +128,16 @@ CASES = [
     Case("swapped bounds", MISS, (100.0, 110.0, 90.0), Refused("swapped")),
     Case("text for a bound", MISS, (100.0, "low", 110.0), Refused("lower")),
 ]
+
+# SERIES_BAND has no LAMBDA and no native formula, so tests/test_series.py runs these through the
+# other routes. An exact pattern goes on, in a band of no width.
+SERIES, LINE = "SERIES_BAND", [10.0, 20.0, 30.0, 40.0, 50.0, 60.0]
+SERIES_CASES = [
+    Case("a line", SERIES, (LINE, 2.0), [[70] * 3, [80] * 3]),
+    Case("a line with a gap", SERIES, ([*LINE, None, 80.0, ""], 1.0), [[90] * 3]),
+    Case("quarters", SERIES, ([9.0, 4.0, 2.0, 5.0] * 3, 2.0, 0.1, 4.0), [[9] * 3, [4] * 3]),
+    Case("six values at 95", SERIES, (LINE, 1.0, 0.05), [[70, U, U]]),
+    Case("four values", SERIES, (upto(4), 1.0), Refused("Give at least 5")),
+    Case("error among values", SERIES, ([*LINE, Error("#N/A")], 1.0), Refused("position 7")),
+    Case("blank horizon", SERIES, (LINE, None), Refused("horizon")),
+]

@@ -4,16 +4,19 @@ import math
 import subprocess
 import sys
 
+import libreoffice
 import numpy as np
+import openpyxl
 import pytest
-from cases import Error, Refused, check
-from xlwings_bridge import ERROR_CODES, Cells
+import test_routes as routes
+from cases import LINE, SERIES_CASES, check
+from openpyxl.worksheet.formula import ArrayFormula
+from xlwings_bridge import Cells
 
-from xl_conformal import InputError, series_band
+from xl_conformal import InputError, refresh, series_band
 from xl_conformal.core.series import backtest, multipliers, smoothing
 
 NAN = math.nan
-LINE = [10.0, 20.0, 30.0, 40.0, 50.0, 60.0]
 
 # The order of a sum differs between builds of numpy, and a series near 0 magnifies that.
 ROUNDING = 1e-5
@@ -43,6 +46,7 @@ def awkward(seed, length=40):
         ([10, 40, 20, 5] * 3 + [10], None, [40, 20, 5]),
         ([3, 3, 3, 3, 9, 0, 0] * 4 + [3, 3, 3], None, [3, 9, 0]),
         ([t + [0, -9, 9, 0][t % 4] for t in range(12)], 4, [12, 4, 23]),
+        (list(range(30)), 7, [30, 31, 32]),
     ],
 )
 def test_an_exact_pattern_goes_on(values, season, expected):
@@ -70,6 +74,56 @@ def test_the_band_of_pure_noise_is_nearly_the_ideal_one():
     assert np.mean(upper - lower) == pytest.approx(2 * 1.645, rel=0.12)
 
 
+def test_an_exact_week_has_no_width():
+    _, lower, upper = series_band([3.1, 3, 4, 3, 9, 0, 0] * 9, 7, season=7)
+    assert (lower == upper).all()
+
+
+@pytest.mark.parametrize("season", [24, None])
+def test_hours_follow_the_week_as_well_as_the_day(season):
+    hours = np.arange(26 * 24 + 72)
+    usual = (100 + 40 * np.sin(hours * np.pi / 12)) * np.where(hours // 24 % 7 > 4, 0.5, 1)
+    values = usual + np.random.default_rng(0).normal(size=len(hours))
+    # From a Friday night: a weekend at half the level, and then a Monday.
+    assert series_band(values[:-72], 72, season=season).forecast == pytest.approx(
+        usual[-72:], rel=0.1
+    )
+
+
+def test_a_smooth_year_of_weeks_is_not_given_its_noise():
+    usual = 10 * np.sin(np.arange(156)[:, None] * np.pi / 26)
+    values = usual[:104] + np.random.default_rng(0).normal(size=(104, 50))
+    missed = series_band(values, 52, season=52).forecast - usual[104:]
+    # The mean of two years would be out by 1/√2 in each week, whatever the level.
+    assert missed.std(axis=0).mean() < 0.8 / math.sqrt(2)
+
+
+def test_days_return_part_way_to_their_mean():
+    rng, values = np.random.default_rng(0), np.zeros((200, 300))
+    for day in range(1, 200):
+        values[day] = 0.7 * values[day - 1] + rng.normal(size=300)
+    forecast = series_band(values, 28, season=7).forecast
+    # The best forecast keeps 0.7 of the last value after a day, and less after that.
+    first, last = (np.polyfit(values[-1], forecast[step], 1)[0] for step in (0, -1))
+    assert first == pytest.approx(0.7, abs=0.15) and 0 <= last < 0.75 * first
+
+
+def test_a_noisy_day_of_the_week_gets_a_wider_band():
+    noise = np.where(np.arange(140) % 7 == 2, 5, 1)[:, None]
+    _, lower, upper = series_band(
+        noise * np.random.default_rng(0).normal(size=(140, 50)), 7, 0.1, 7
+    )
+    widths = (upper - lower).mean(axis=1)
+    assert widths[2] > 1.3 * np.delete(widths, 2).max()
+
+
+@pytest.mark.parametrize("length", [6, 12])
+def test_a_few_years_of_uneven_growth_are_covered(length):
+    values = np.exp(np.random.default_rng(0).normal(0.08, 0.15, (length + 3, 1000)).cumsum(axis=0))
+    _, lower, upper = series_band(values[:-3], 3, season=1)
+    assert 0.86 <= np.mean((lower <= values[-3:]) & (values[-3:] <= upper)) <= 0.94
+
+
 @pytest.mark.parametrize("side", ["both", "upper", "lower", "tails"])
 @pytest.mark.parametrize("length", [8, 40, 150])
 def test_levels_nest_around_the_forecast(side, length):
@@ -89,12 +143,12 @@ def test_only_a_series_that_has_been_negative_gets_a_negative_bound(seed):
     assert (lower[:, [0, 1, 2, 4]] >= 0).all() and (lower[:, 3] < 0).all()
 
 
-@pytest.mark.parametrize("season", [None, 1, 12])
+@pytest.mark.parametrize("season", [None, 1, 7, 12, 24])
 @pytest.mark.parametrize("length", [30, 400])
 def test_every_origin_gets_what_its_own_past_alone_gives(season, length):
     values = awkward(1, length)
     together = backtest.bands(values.T, season, 4, 0.1, origins=length)
-    for known in (7, 25, length - 3):
+    for known in (7, 25, length * 2 // 5, length - 3):
         for column in np.flatnonzero(~np.isnan(values[known - 1])):
             alone = backtest.bands(values[None, :known, column], season, 4, 0.1)
             for whole, part in zip(together, alone, strict=True):
@@ -117,7 +171,7 @@ def test_the_unit_does_not_matter(unit):
 def test_bands_widen_after_a_backtest_of_misses():
     scores = np.full((1, 119), 4.0)
     # A logistic error of mean size 1 exceeds ln 19 / ln 4 one time in ten.
-    curve, trust = math.log(19) / math.log(4), 119 / (119 + 81)
+    curve, trust = math.log(19) / math.log(4), 119 / (119 + 105)
     expected = math.sqrt(4 * curve * 4) ** trust * curve ** (1 - trust)
     assert multipliers.of(scores, 0.1, "both")[0] == pytest.approx([expected])
 
@@ -125,7 +179,7 @@ def test_bands_widen_after_a_backtest_of_misses():
 def test_the_rank_is_the_conformal_one():
     scores = np.array([[*range(1, 20), NAN]]) / 10
     # Their mean is 1, and 20 × 0.9 picks the 18th.
-    curve, trust = math.log(19) / math.log(4), 19 / (19 + 86)
+    curve, trust = math.log(19) / math.log(4), 19 / (19 + 105)
     expected = math.sqrt(curve * 1.8) ** trust * curve ** (1 - trust)
     assert multipliers.of(scores, 0.1, "both")[0] == pytest.approx([expected])
 
@@ -178,7 +232,34 @@ def test_refusals(arguments, mention):
         series_band(*arguments)
 
 
-def test_cells(excel):
+@routes.each(SERIES_CASES)
+def test_cases_in_python(case):
+    try:
+        steps = zip(*series_band(*case.arguments), strict=True)
+        got = [[f, routes.in_words(low, True), routes.in_words(high)] for f, low, high in steps]
+    except InputError as error:
+        got = f"#INPUT! {error}"
+    check(got, case.expected)
+
+
+@routes.each(SERIES_CASES)
+def test_cases_through_xlwings(case, excel):
+    routes.test_xlwings(case, excel)
+
+
+@routes.each(SERIES_CASES)
+def test_cases_through_refresh(case, tmp_path):
+    book, path = openpyxl.Workbook(), tmp_path / "case.xlsx"
+    sheet, ranges = routes.sheet_for(book, 0, case)
+    last = sheet.cell(*routes.shape(case)).coordinate
+    sheet["A1"] = ArrayFormula(f"A1:{last}", f"=SERIES_BAND({','.join(ranges)})")
+    book.save(path)
+    refresh(path)
+    saved = libreoffice.saved_values(path)
+    check(routes.result_cells(lambda r, c: saved[sheet.title, r, c], case), case.expected)
+
+
+def test_cells_across_a_row_and_in_columns(excel):
     def call(rows):
         return excel("SERIES_BAND", Cells(rows), Cells([[2.0]]))
 
@@ -186,7 +267,6 @@ def test_cells(excel):
     rows = [[value, 5.0, 1.0 if value > 40 else None] for value in LINE]
     short = [1, "unbounded", "unbounded"]
     check(call(rows), [[70, 70, 70, 5, 5, 5, *short], [80, 80, 80, 5, 5, 5, *short]])
-    check(call([[*LINE, ERROR_CODES[Error("#N/A")]]]), Refused("position 7"))
 
 
 def test_it_needs_only_numpy():

@@ -4,30 +4,27 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..ranks import Floats, Ints
-from . import seasons, smoothing
-from .smoothing import Level
-from .windows import ages, ratio
+from ..ranks import Flags, Floats, Ints
+from . import seasons, smoothing, spreads
+from .windows import ages, faded_mean
 
 # A window holds whole cycles: enough for this many periods, and at least this many.
 WINDOW_PERIODS, WINDOW_CYCLES = 120, 4
 # With no season given, the least error picks from none and those of quarters, days, months, hours
 # and weeks.
 USUAL_SEASONS = (4, 7, 12, 24, 52)
-# Slopes of years, quarters and months last. Those of shorter periods die away at this rate.
-LASTING_SEASONS, DAMPING = (1, 4, 12), 0.9
+# A season is tried from this many cycles on, and must beat the best so far by this factor.
+CYCLES_TO_TRY, MARGIN = 1.5, 1.05
+# Slopes of years, quarters and months last. Those of shorter periods die away at this rate, or
+# at the share of the window that a line explains, to this power: so an exact line goes on.
+LASTING_SEASONS, DAMPING, STRAIGHTNESS = (1, 4, 12), 0.9, 10
+# The level of those shorter periods also returns toward its mean: by this share at most, half of
+# it in this many steps. The mean is of values that fade with this half-life.
+RETURN_SHARE, RETURN_STEPS, MEAN_HALF_LIFE = 0.7, 5, 24
 # The half-life, in periods, of the values behind the recent slope: by season, and for the rest.
 SLOPE_HALF_LIVES, SLOPE_HALF_LIFE = {1: 1.2, 4: 2.3}, 4.0
-
-# The one-step error is this share of a recent mean and the rest of a long one, by half-life.
-RECENT_ERROR, RECENT_HALF_LIFE, LONG_HALF_LIFE = 0.65, 4, 48
-# A fit to few values flatters itself, so its spread grows by SHORTNESS / (values + HEAD_START).
-SHORTNESS, HEAD_START = 6, 8
-# Each step adds this share of the one-step variance, for a level that follows every change.
-WANDERING = 0.48
-# Such a level may also be turning: the more so, the faster it moves, the more its errors run in
-# streaks, and the fewer values have shown otherwise.
-TURNING_BY_RATE, TURNING_BY_STREAKS, TURNING_BY_SHORTNESS = 0.02, 0.18, 2.5
+# The whole window's slope is believed for years and quarters, and otherwise only if it fits well.
+SLOPE_DOUBTS, SLOPE_DOUBT = {1: 0.05, 4: 0.05}, 14
 
 
 class Fit(NamedTuple):
@@ -44,7 +41,8 @@ class Fit(NamedTuple):
 def window_width(season: int | None) -> int:
     if season is None:
         return max(map(window_width, USUAL_SEASONS))
-    return season * max(-(-WINDOW_PERIODS // season), WINDOW_CYCLES)
+    cycle = seasons.longest_cycle(season)
+    return cycle * max(-(-WINDOW_PERIODS // cycle), WINDOW_CYCLES)
 
 
 def fit(windows: Floats, season: int | None, horizon: int) -> Fit:
@@ -54,10 +52,10 @@ def fit(windows: Floats, season: int | None, horizon: int) -> Fit:
     best = _with_season(windows, 1, horizon)
     counts = (~np.isnan(windows)).sum(axis=1)
     for usual in USUAL_SEASONS:
-        rows = np.flatnonzero(counts >= 2 * usual)
+        rows = np.flatnonzero(counts >= CYCLES_TO_TRY * usual)
         if len(rows):
             rival = _with_season(windows[rows], usual, horizon)
-            wins = (rival.error < best.error[rows])[:, 0]
+            wins = (MARGIN * rival.error < best.error[rows])[:, 0]
             for kept, better in zip(best, rival, strict=True):
                 kept[rows[wins]] = better[wins]
     return best
@@ -66,7 +64,8 @@ def fit(windows: Floats, season: int | None, horizon: int) -> Fit:
 def _whole_cycles(windows: Floats, season: int) -> Floats:
     """Cut or padded at the old end. Cycles that no window reaches would only cost time."""
     used = windows.shape[1] - int(np.isnan(windows).all(axis=0).argmin())
-    width = min(window_width(season), season * -(-max(used, 2) // season))
+    cycle = seasons.longest_cycle(season, used)
+    width = min(window_width(season), cycle * -(-max(used, 2) // cycle))
     cycles = np.full((len(windows), width), np.nan)
     cycles[:, -windows.shape[1] :] = windows[:, -width:]
     return cycles
@@ -76,40 +75,52 @@ def _with_season(windows: Floats, season: int, horizon: int) -> Fit:
     windows = _whole_cycles(windows, season)
     seen = ~np.isnan(windows)
     count = seen.sum(axis=1, keepdims=True)
-    lowest, highest = np.fmin.reduce(windows, axis=1), np.fmax.reduce(windows, axis=1)
+    lowest = np.fmin.reduce(windows, axis=1, keepdims=True)
+    highest = np.fmax.reduce(windows, axis=1, keepdims=True)
     # In units of the largest value, so that no square overflows.
-    unit = np.maximum(np.maximum(highest, -lowest), np.finfo(float).tiny)[:, None]
+    unit = np.maximum(np.maximum(highest, -lowest), np.finfo(float).tiny)
     values = np.where(seen, windows / unit, 0)
-    positive = lowest / unit[:, 0] > smoothing.EXACT
+    positive, never_negative = lowest / unit > smoothing.EXACT, lowest >= 0
 
     pattern = seasons.pattern_of(values, seen, positive, season)
-    adjusted = pattern.removed(values)
-    half_life = SLOPE_HALF_LIVES.get(season, SLOPE_HALF_LIFE)
-    slope = smoothing.slope_of(adjusted, seen, half_life)[:, None]
-    level = smoothing.level_of(adjusted + slope * ages(values.shape[1]), seen)
-
+    adjusted = pattern.removed(values) * seen
     steps = np.arange(1, horizon + 1)
-    factor, shift = (part[:, (steps - 1) % season] for part in (pattern.factor, pattern.shift))
-    travel = steps if season in LASTING_SEASONS else np.cumsum(DAMPING**steps)
-    floor = np.where(lowest >= 0, 0, np.nan)[:, None]
-    forecast = np.fmax((level.latest[:, None] + slope * travel) * factor + shift, floor)
+    path, spread, size, error = _ahead(adjusted, seen, positive, pattern.fitted, season, steps)
 
-    # Errors are measured on the very values that the pattern was fitted to.
-    flattery = 1 + pattern.fitted[:, None] / count
-    long_error = level.mean_error(LONG_HALF_LIFE)[:, None] * flattery
-    recent_error = level.mean_error(RECENT_HALF_LIFE)[:, None] * flattery
-    error = (RECENT_ERROR * recent_error + (1 - RECENT_ERROR) * long_error) * np.sqrt(factor)
-    above = _grown(error, level, slope, count, steps) * (1 + SHORTNESS / (count + HEAD_START))
-    # Values above 0 have less room to fall, as the spread nears the forecast.
-    below = above / (1 + positive[:, None] * ratio(above, forecast + above))
-    return Fit(forecast * unit, below * unit, above * unit, long_error * unit, floor)
+    places = (steps - 1) % pattern.factor.shape[1]
+    path *= pattern.factor[:, places]
+    floor = np.where(never_negative, 0, np.nan)
+    forecast = np.fmax(path + pattern.shift[:, places], floor)
+
+    spread *= np.where(never_negative, spreads.by_level(path, size, error), 1)
+    below, above = spreads.skewed(spread, forecast, count, positive, never_negative)
+    return Fit(forecast * unit, below * unit, above * unit, error * unit, floor)
 
 
-def _grown(error: Floats, level: Level, slope: Floats, count: Ints, steps: Ints) -> Floats:
-    """The one-step error at each step. Wandering adds to its variance, and turning to its size."""
-    rate, streaks = level.rate[:, None], level.streaks()[:, None]
-    turning = TURNING_BY_RATE * rate + TURNING_BY_STREAKS * streaks + TURNING_BY_SHORTNESS / count
-    growth = 1 + rate * (WANDERING * (steps - 1) + turning * (steps - 1) ** 2)
-    # The slope may be wholly wrong, unless it is steeper than the errors.
-    slope_error = np.minimum(np.abs(slope), error)
-    return np.sqrt(error**2 * growth + (slope_error * steps) ** 2)
+def _ahead(
+    adjusted: Floats, seen: Flags, positive: Flags, fitted: Floats, season: int, steps: Ints
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The path and spread of values without their season; their usual size and one-step error."""
+    counted, count = seen.astype(float), seen.sum(axis=1, keepdims=True)
+    half_life = SLOPE_HALF_LIVES.get(season, SLOPE_HALF_LIFE)
+    doubt = SLOPE_DOUBTS.get(season, SLOPE_DOUBT)
+    slope, explained = smoothing.slope_of(adjusted, seen, half_life, doubt)
+    level = smoothing.level_of(adjusted + slope * ages(seen.shape[1]), seen)
+
+    error, long_error = spreads.one_step(level, fitted, count)
+    size = faded_mean(np.abs(adjusted), counted, spreads.LONG_HALF_LIFE)
+    if season in LASTING_SEASONS:
+        path = level.latest + slope * steps
+        drift = positive * spreads.drift_of(error, size, season, count)
+        spread = spreads.grown(error, level, slope, count, steps, drift)
+    else:
+        mean = faded_mean(adjusted, counted, MEAN_HALF_LIFE)
+        returned = RETURN_SHARE * (1 - explained) * steps / (steps + RETURN_STEPS)
+        travel = np.cumsum(np.maximum(DAMPING, explained**STRAIGHTNESS) ** steps, axis=1)
+        path = level.latest + slope * travel + (mean - level.latest) * returned
+        scatter = faded_mean(np.abs(adjusted - mean) * counted, counted, spreads.LONG_HALF_LIFE)
+        spread = spreads.grown(error, level, slope, count, steps)
+        spread = spreads.settled(spread, scatter, returned)
+
+    spread *= spreads.by_place(level, season)[:, (steps - 1) % season] * spreads.by_shortness(count)
+    return path, spread, size, long_error

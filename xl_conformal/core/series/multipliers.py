@@ -11,9 +11,9 @@ import numpy as np
 from ..ranks import Floats, Ints, rank
 from .windows import ratio
 
-# The curve counts for as much as this many errors, and more for each step ahead: far more against
-# a backtest that would narrow it, since a calm spell says little about a distant step.
-CURVE_WEIGHT, STEP_WEIGHT_TO_WIDEN, STEP_WEIGHT_TO_NARROW = 80, 1, 6
+# The curve counts for as much as this many errors, and this many more for each step ahead, since
+# the errors of a distant step overlap most.
+CURVE_WEIGHT, STEP_WEIGHT = 100, 5
 # A spread near 0 makes a score of any size. None counts for more than this in the mean, and the
 # backtest's answer is kept between these multiples of the curve's.
 LARGEST_SCORE, LEAST_SHARE, MOST_SHARE = 4, 0.05, 2.5
@@ -53,8 +53,7 @@ def _two_sided(scores: Floats, n: Ints, alpha: float) -> Floats:
     backtested = np.sqrt(by_mean * by_rank)
 
     steps = np.arange(1, n.shape[-1] + 1)
-    step_weight = np.where(backtested > curve, STEP_WEIGHT_TO_WIDEN, STEP_WEIGHT_TO_NARROW)
-    trust = n / (n + CURVE_WEIGHT + step_weight * steps)
+    trust = n / (n + CURVE_WEIGHT + STEP_WEIGHT * steps)
     return backtested**trust * curve ** (1 - trust)
 
 

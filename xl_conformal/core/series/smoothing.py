@@ -6,21 +6,21 @@ from typing import NamedTuple
 import numpy as np
 
 from ..ranks import Flags, Floats
-from .windows import ages, carried, fading, ratio
+from .windows import ages, carried, faded_mean, fading, ratio
 
 # The share of the slope that comes from recent values. The rest is from the whole window.
-RECENT_SLOPE = 0.35
+RECENT_SLOPE = 0.42
 # Exponential smoothing is run at each of these rates, from the mean of the first few values.
 RATES = np.array([0.03, 0.1, 0.2, 0.35, 0.55, 0.8, 1.0])
 STARTING_VALUES = 3
 # A rate is judged by this many of its latest one-step errors, which fade with this half-life.
-JUDGED_ERRORS, JUDGING_HALF_LIFE = 48, 36
+JUDGED_ERRORS, JUDGING_HALF_LIFE = 72, 36
 # Errors this small, beside values of size 1, are rounding.
 EXACT = 1e-11
 
 
 class Level(NamedTuple):
-    """The level at the origin, the mean rate behind it, and its one-step errors."""
+    """The level at the origin and the mean rate behind it, as columns, and its one-step errors."""
 
     latest: Floats
     rate: Floats
@@ -29,18 +29,20 @@ class Level(NamedTuple):
     counted: Floats
 
     def mean_error(self, half_life: float) -> Floats:
-        weights = fading(self.errors.shape[1], half_life)
-        mean = ratio(np.abs(self.errors) @ weights, self.counted @ weights)
+        mean = faded_mean(np.abs(self.errors), self.counted, half_life)
         return np.where(mean > EXACT, mean, 0)
 
     def streaks(self) -> Floats:
         """The correlation of each error with the next, if it is above 0."""
-        together = (self.errors[:, 1:] * self.errors[:, :-1]).sum(axis=1)
-        return np.maximum(ratio(together, (self.errors**2).sum(axis=1)), 0)
+        together = (self.errors[:, 1:] * self.errors[:, :-1]).sum(axis=1, keepdims=True)
+        return np.maximum(ratio(together, (self.errors**2).sum(axis=1, keepdims=True)), 0)
 
 
-def slope_of(values: Floats, seen: Flags, half_life: float) -> Floats:
-    """A blend of two least-squares slopes, each shrunk if its line explains little."""
+def slope_of(values: Floats, seen: Flags, half_life: float, doubt: float) -> tuple[Floats, Floats]:
+    """A blend of two least-squares slopes, and the share of the window that its line explains.
+
+    Each is shrunk by what its line leaves unexplained, which for the long one counts `doubt` times.
+    """
     width = values.shape[1]
     weights = np.column_stack([np.ones(width), fading(width, half_life)])
     time = -ages(width)[:, None]
@@ -55,8 +57,8 @@ def slope_of(values: Floats, seen: Flags, half_life: float) -> Floats:
     explained = np.clip(
         ratio(slopes * covariation, values**2 @ weights - value_sum**2 / mass), 0, 1
     )
-    slopes *= explained / (explained + (1 - explained) / np.sqrt(mass))
-    return slopes @ np.array([1 - RECENT_SLOPE, RECENT_SLOPE])
+    slopes *= explained / (explained + (1 - explained) * np.array([doubt, 1]))
+    return slopes @ np.array([[1 - RECENT_SLOPE], [RECENT_SLOPE]]), explained[:, :1]
 
 
 @lru_cache(maxsize=16)
@@ -90,5 +92,5 @@ def level_of(values: Floats, seen: Flags) -> Level:
     odds /= np.sqrt(RATES)
     shares = odds / odds.sum(axis=1, keepdims=True)
     blended = (shares[:, None] @ errors)[:, 0]
-    latest = (shares * levels[:, :, -1]).sum(axis=1)
-    return Level(latest, shares @ RATES, blended * counted, counted)
+    latest = (shares * levels[:, :, -1]).sum(axis=1, keepdims=True)
+    return Level(latest, shares @ RATES[:, None], blended * counted, counted)

@@ -26,6 +26,12 @@ def fading(width: int, half_life: float) -> Floats:
     return 0.5 ** (ages(width) / half_life)
 
 
+def faded_mean(values: Floats, counted: Floats, half_life: float) -> Floats:
+    """As a column. `counted` is 1 where there is a value; elsewhere both are 0."""
+    weights = fading(values.shape[1], half_life)[:, None]
+    return ratio(values @ weights, counted @ weights)
+
+
 def ratio(top: Floats, bottom: Floats) -> Floats:
     """0 where there is nothing to divide by."""
     return top / np.where(bottom > 0, bottom, np.inf)
