@@ -23,6 +23,8 @@ ALPHA, LEVEL, WINDOWS = 0.1, 90, 5
 TIMES = {"M3 and Tourism": 12, "M1": 8} | dict.fromkeys(HELD_OUT, 2)
 # The targets: for coverage, and for our score over each peer's.
 LEAST_COVERAGE, MOST_COVERAGE, MOST_SHARES = 0.87, 0.93, (0.80, 0.92)
+# A peer with this many times our score has failed. One such series would swamp a mean.
+BLOWN_UP = 100
 TIMED_SERIES, TIMED_HORIZON = 2_000, 12
 
 
@@ -67,7 +69,7 @@ def compared(name, results):
     (held, scores), *peers = results
     cells, met = [], [LEAST_COVERAGE <= held.mean() <= MOST_COVERAGE]
     for (their_held, their_scores), most in zip(peers, MOST_SHARES, strict=True):
-        ran = np.isfinite(their_scores)
+        ran = their_scores <= BLOWN_UP * scores
         share = scores[ran].mean() / their_scores[ran].mean()
         failed = f"; failed on {(~ran).sum()}" * (not ran.all())
         cells.append(
