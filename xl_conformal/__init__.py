@@ -10,8 +10,9 @@ from .checks.errors import InputError
 if TYPE_CHECKING:
     from .api.adaptive import aci_bound, aci_run, aci_step
     from .api.basic import conformal_band, conformal_info, conformal_miss, conformal_q, min_calib_n
-    from .api.forecast import conformal_prob, cqr_band, forecast_band, yoy_spread
+    from .api.forecast import conformal_chance, conformal_prob, cqr_band, forecast_band, yoy_spread
     from .api.histories import coverage_report, pacing_bands, read_history
+    from .api.outlook import pacing_outlook, total_band
     from .api.regression import enbpi_band, jackknife_band
     from .api.series import series_band
     from .core.bands import Band
@@ -24,6 +25,7 @@ __all__ = [
     "aci_run",
     "aci_step",
     "conformal_band",
+    "conformal_chance",
     "conformal_info",
     "conformal_miss",
     "conformal_prob",
@@ -35,9 +37,11 @@ __all__ = [
     "jackknife_band",
     "min_calib_n",
     "pacing_bands",
+    "pacing_outlook",
     "read_history",
     "refresh",
     "series_band",
+    "total_band",
     "yoy_spread",
 ]
 
@@ -49,6 +53,7 @@ _HOMES = (
     "api.regression",
     "api.series",
     "api.histories",
+    "api.outlook",
     "refresh.workbook",
 )
 

@@ -15,6 +15,8 @@ from .checks.errors import InputError, naming
 from .saving import write_atomically
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from .history.table import Hints
     from .refresh.batch import Outcome
     from .templates.create import Made
@@ -117,9 +119,30 @@ def new(args: Namespace) -> int:
     return 0
 
 
-def bands(args: Namespace) -> int:
+def _table_is_workbook(args: Namespace) -> bool:
+    """Refuses an output file that cannot be used, before any work is done."""
     if args.out:
         _require_free(args.out, args.force, (".csv", ".xlsx"), args.source, args.editions)
+    return bool(args.out) and args.out.suffix.lower() == ".xlsx"
+
+
+def _write_table(table: "pd.DataFrame", out: Path | None) -> None:
+    from .history import output
+
+    if out is None:
+        _print_all(output.as_csv(table))
+    elif out.suffix.lower() == ".xlsx":
+        from .templates import create
+
+        write_atomically(out, create.table_workbook(table))
+    else:
+        text = output.as_csv(table)
+        # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+        write_atomically(out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def bands(args: Namespace) -> int:
+    as_workbook = _table_is_workbook(args)
     from . import reading
     from .history import live, output
     from .history.rules import Rules
@@ -134,25 +157,48 @@ def bands(args: Namespace) -> int:
         args.whole_path,
         args.side,
     )
-    as_workbook = bool(args.out) and args.out.suffix.lower() == ".xlsx"
     entries = reading.read(args.source, _hints(args, as_workbook))
     with naming(args.source):
         table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
+    _write_table(table, args.out)
     if args.out is None:
-        _print_all(output.as_csv(table))
         return 0
-    if as_workbook:
-        from .templates import create
-
-        write_atomically(args.out, create.table_workbook(table))
-    else:
-        text = output.as_csv(table)
-        # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-        write_atomically(args.out, text.encode("utf-8" if text.isascii() else "utf-8-sig"))
     asked = [bound for bound in ("lower", "upper") if rules.side in (bound, "both", "tails")]
     finite = int((table[asked].abs() < math.inf).all(axis=1).sum())
     print(f"Made {args.out}: {wording.count(len(table), 'row')}, {finite} with a finite band.")
+    return 0
+
+
+def outlook(args: Namespace) -> int:
+    _table_is_workbook(args)
+    from dataclasses import replace
+
+    from . import reading
+    from .api.outlook import totals_of
+    from .history import live
+    from .history.outlook import COLUMNS, current, outlook_frame, total_lines
+    from .history.rules import Rules
+
+    rules = Rules.checked(
+        _alpha(args), args.method, args.score, args.gamma, args.floor, args.since, False, args.side
+    )
+    entries = reading.read(args.source, _hints(args))
+    with naming(args.source):
+        history = live.prepared(entries, rules.since)
+        now = current(history, rules)
+        totals = totals_of(now, args.by, args.during, args.ahead, args.target, args.year_end)
+        if not args.totals and rules.side != "both":
+            now = current(history, replace(rules, side="both"))
+        table = totals if args.totals else outlook_frame(now)[COLUMNS]
+    _tell(entries.notes + now.notes)
+    _write_table(table, args.out)
+    if args.out:
+        noun = "total" if args.totals else "open edition"
+        print(f"Made {args.out}: {wording.count(len(table), noun)}.")
+    if not args.totals:
+        for line in total_lines(totals, args.by):
+            print(line, file=sys.stdout if args.out else sys.stderr)
     return 0
 
 
@@ -211,24 +257,30 @@ def refresh(args: Namespace) -> int:
 
 
 def addin(args: Namespace) -> int:
-    from .templates import addin as route
+    if not (args.folder or args.install or args.uninstall or args.check):
+        raise InputError("Say what to do: --install, --uninstall, --check, or a FOLDER to fill.")
+    if args.folder and args.uninstall:
+        raise InputError("--uninstall takes the add-in out of Excel's own folder. Name no FOLDER.")
+    from .templates.addin import checklist, files
 
-    if not args.check:
-        _require_free(args.folder / route.BOOK, args.force, (".xlsm",))
-        made = route.workbook()
-        try:
-            args.folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(
-                f"{args.folder} cannot be made a folder ({error.strerror}). Choose another."
-            ) from None
-        _save(args.folder / route.BOOK, made)
-    steps = list(route.steps(args.folder))
-    for step in steps:
-        print(
-            f"[{'x' if step.done else ' '}] {step.what}." + ("" if step.done else f" {step.remedy}")
-        )
-    return int(args.check and not all(step.done for step in steps))
+    if args.uninstall:
+        removed = files.uninstall()
+        print(f"Removed {removed}." if removed else "The add-in was not installed.")
+        return 0
+    if args.install:
+        files.replaceable_path()  # Any refusal comes before the FOLDER is filled.
+    if args.folder and not args.check:
+        for path, about in files.write_folder(args.folder, args.force):
+            print(f"Made {path}: {about}.")
+    if args.install:
+        print(f"Installed {files.install()}.")
+    routes = checklist.routes(None if args.install else args.folder)
+    for route, steps in routes.items():
+        print(f"{route}:", *steps, sep="\n")
+    ready = any(all(step.done for step in steps) for steps in routes.values())
+    if args.install and ready:
+        print("Restart Excel. In any workbook, =MIN_CALIB_N() should then give 9.")
+    return int((args.check or args.install) and not ready)
 
 
 def lambdas(args: Namespace) -> int:
