@@ -1,6 +1,6 @@
 """Print the tables of docs/outlook.md: totals, chances and flags, walk-forward, and speed.
 
-python benchmarks/outlook.py FOLDER [totals] [series] [chances] [flags] [speed] [others]
+python benchmarks/outlook.py FOLDER [totals] [series] [simulated] [chances] [flags] [speed] [others]
 
 FOLDER holds the five files of docs/auto.md. `others` needs the packages of real_histories.py.
 """
@@ -14,7 +14,9 @@ import pandas as pd
 from scipy.stats import norm
 from timing import line, seconds, shown, table
 
+from outlook_oracle import known_on  # isort: skip
 from portfolios import planner  # isort: skip
+from shows import shows  # isort: skip
 
 import xl_conformal as xc
 from xl_conformal.api.histories import prepared
@@ -24,17 +26,12 @@ from xl_conformal.history.outlook import chance, flags
 from xl_conformal.history.rules import Rules
 
 FILES = ("chess_entries", "hotel_weekly_arrivals", "elec2_daily", "cbo_revenue", "metro_flu_visits")
-SECTIONS = ("totals", "series", "chances", "flags", "speed")
+SECTIONS = ("totals", "series", "simulated", "chances", "flags", "speed")
 ALPHA, MOST_DAYS = 0.1, 250
 # The methods were chosen on this first share of each file's days.
 TUNED = 2 / 3
 TARGETS = (0.8, 0.9, 0.95, 1.05, 1.1, 1.2)
 BINS = (0, 0.105, 0.305, 0.495, 0.695, 0.895, 1)
-
-
-def known_on(frame, day):
-    past = frame[frame.as_of <= day]
-    return past.assign(actual=past.actual.where(past.outcome_date <= day))
 
 
 def standing(frame, method="auto"):
@@ -103,6 +100,42 @@ def series(walks):
         line(name, *total_cells(judged_totals(walks(name, "auto"), "series")))
 
 
+def simulated(runs=300):
+    table("Simulated totals", "History", "Runs", "Level given", "Coverage")
+    rng = np.random.default_rng(0)
+
+    def of_shows(years):
+        """Four shows a year, all open at once."""
+        frame, final = shows(rng, 4 * years + 3, 4, "mixed", 20)
+        # A show's sale lasts 20 weeks, so bring the four within one season.
+        show = frame.series.str[-1].astype(int)
+        for column in ("as_of", "outcome_date"):
+            frame[column] -= pd.to_timedelta(77 * show, "D")
+        frame["actual"] = final
+        return frame, frame.outcome_date.max() - pd.Timedelta(days=70), "auto"
+
+    def of_products(method):
+        frame = planner(10, 40, 3, int(rng.integers(10**6)), shared=0.5)
+        return frame, frame.as_of.drop_duplicates().nlargest(4).min(), method
+
+    for name, make in {
+        "Four shows from counts, after one year": lambda: of_shows(1),
+        "After two years": lambda: of_shows(2),
+        "After four years": lambda: of_shows(4),
+        "Ten products, three months": lambda: of_products("auto"),
+        "The same, with split": lambda: of_products("split"),
+    }.items():
+        found = []
+        for frame, day, method in (make() for _ in range(runs)):
+            past = known_on(frame, day)
+            now = standing(past, method)
+            actual = frame.actual[past.index[now.rows]].sum()
+            found.append(outlook.totals_frame(now).assign(actual=actual))
+        found = pd.concat(found).dropna(subset="level")
+        held = found.actual.between(found.lower, found.upper).mean()
+        line(name, str(len(found)), f"{found['level'].mean():.1%}", f"{held:.1%}")
+
+
 def judged_chances(frame, days):
     """Each forecast with nine past errors at its checkpoint, on its day, against six targets."""
     closed = frame[frame.forecast != 0].sort_values("outcome_date")
@@ -168,7 +201,8 @@ def flag_rates(walks, read):
             for flag in flags.WORDS
         )
         line(name, f"{len(each):,}", *rates)
-    table("Faults caught, once injected", "History", "Count halved", "Forecast × 10", "Count × 10")
+    faults = ("Latest count halved", "All counts halved", "Forecast × 10", "Count × 10")
+    table("Faults caught, once injected", "History", *faults)
     for name in FILES[:2]:
         frame, caught = read(name), []
         for day in np.sort(frame.as_of.unique())[10 :: frame.as_of.nunique() // 40]:
@@ -186,10 +220,17 @@ def _caught(past):
         changed = past.assign(**{column: past[column].mask(rows, past[column] * factor)})
         return outlook.outlook_frame(standing(changed, "split"))[flag].astype(float)
 
-    halved = raised("behind", "to_date", past.actual.isna(), 0.5).where(before.last_time.notna())
-    forecast = raised("forecast_jump", "forecast", latest, 10).where(before.change.notna())
-    count = raised("count_jump", "to_date", latest, 10).where(before.change.notna())
-    return pd.DataFrame({"halved": halved, "forecast": forecast, "count": count})
+    compared, revised = before.last_time.notna(), before.change.notna()
+    return pd.concat(
+        [
+            raised("behind", "to_date", latest, 0.5).where(compared),
+            raised("behind", "to_date", past.actual.isna(), 0.5).where(compared),
+            raised("forecast_jump", "forecast", latest, 10).where(revised),
+            raised("count_jump", "to_date", latest, 10).where(revised),
+        ],
+        axis=1,
+        ignore_index=True,
+    )
 
 
 def speed():
@@ -226,6 +267,25 @@ def others():
     for name, _, frame in real_histories.held_out():
         days = list(walk(frame, most=60))
         line(name, *total_cells(judged_totals(days)), *brier_cells(judged_chances(frame, days)))
+    plain_series(real_histories)
+
+
+def plain_series(real_histories):
+    """Each series' last twelve months are held back, and forecast by us."""
+    data = real_histories.fcompdata
+    table("Plain monthly series", "Collection", "Series", "12 months, both", "3 months, upper")
+    for name, collection in (("M1", data.M1), ("M3", data.M3), ("Tourism", data.Tourism)):
+        values = real_histories.competition(collection, "monthly", 300, 60)
+        values = pd.DataFrame({f"Series {i}": v for i, v in values.items() if len(v) == 60})
+        past = values[:48].assign(
+            Month=pd.period_range("2020-01", periods=48, freq="M").astype(str)
+        )
+        cells = []
+        for ahead, side in ((12, "both"), (3, "upper")):
+            ours = xc.total_band(past, by="series", ahead=ahead, side=side, horizon=12)
+            actual = ours.series.map(values[48 : 48 + ahead].sum())
+            cells.append(f"{actual.between(ours.lower, ours.upper).mean():.1%}")
+        line(name, str(values.shape[1]), *cells)
 
 
 def main():
@@ -245,6 +305,7 @@ def main():
     jobs = {
         "totals": lambda: totals(walks),
         "series": lambda: series(walks),
+        "simulated": simulated,
         "chances": lambda: chances(walks, read),
         "flags": lambda: flag_rates(walks, read),
         "speed": speed,

@@ -83,5 +83,4 @@ def planner(products, months, horizon, seed=0, shared=0.0):
             "target": values[product, 0],
         }
     )
-    frame.attrs["to_come"] = values[:, months + 1 :].tolist() if products <= 100 else None
     return frame

@@ -180,7 +180,9 @@ def test_arguments_are_named_as_in_python():
             for name in inspect.signature(function.twin).parameters
         ]
         # A worksheet has no options for reading a history.
-        reading = ("columns", "editions", "year_end", "horizon") if "history" in twins else ()
+        reading = ("columns", "editions", "year_end") if "history" in twins else ()
+        # These two answer beside the rows given, which a plain series does not have.
+        reading += ("horizon",) * (function.name in ("PACING_BANDS", "COVERAGE_REPORT"))
         assert [argument.name for argument in function.arguments] == [
             n for n in twins if n not in ("model", *reading)
         ]

@@ -74,7 +74,13 @@ COLUMNS = (
     Column("group", "label", "groups, peer group", of_edition=True),
     Column("exclude", "mark", "excluded, exclude reason, exclusion", of_edition=True),
     Column("break", "mark", "structural break, venue move", of_edition=True),
-    Column("target", "number", "goal; budget; plan", of_edition=True),
+    Column(
+        "target",
+        "number",
+        "goal; budget; plan; budgeted, attendance goal, attendance target, registration goal,"
+        "registration target, sales target, sales budget, sales plan",
+        of_edition=True,
+    ),
     # Written by xl_conformal, on its own forecasts of a plain series: "12 months".
     Column("backtested_ahead", "label"),
     Column("event_date", "date", "show date; start date", of_edition=True),

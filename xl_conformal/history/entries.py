@@ -51,6 +51,8 @@ class Entries:
     recounted: bool = False
     # The actuals may go back further than the forecasts.
     spare_actuals: bool = False
+    # The periods left out for having no forecast. Their actuals still count toward a year's total.
+    unforecast: pd.DataFrame | None = None
     # Every row under the header, unless the layout has other than one row to a forecast.
     source_rows: pd.Index | None = None
     # Read as a plain series, and how far ahead the user has asked for, if they have.

@@ -91,6 +91,7 @@ def _keep_forecasts(found: Entries, partial: bool) -> None:
     if partial:
         rows.loc[spare, [n for n in ("as_of", "forecast", "to_date") if n in rows]] = np.nan
     elif spare.any():
+        found.unforecast = rows[spare]
         found.notes.append(
             f"Left out: {wording.count(int(spare.sum()), 'period')} with no forecast."
         )

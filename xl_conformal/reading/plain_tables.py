@@ -41,6 +41,8 @@ class Cells(NamedTuple):
     times: Table
     # The row that each is in, as a place in the request's table.
     row: Ints
+    # Under series and target, with their times as the index. Periods to come may have one.
+    targets: pd.DataFrame | None = None
 
 
 def _is_dated(cell: object) -> bool:
@@ -71,6 +73,7 @@ def cells_of(request: Request) -> Cells:
         return _across(request, *header)
     table = request.table
     _refuse_forecasts(request)
+    target = request.heading("target")
     for name in set(map(str, table.cells)) - set(KEPT):
         table.give_up(name)
     if not by_period.has_time(request):
@@ -86,7 +89,19 @@ def cells_of(request: Request) -> Cells:
     by_period.complete_periods(request)
     if not request.has("series") and "series" not in request.hints.columns:
         _name_by_repeats(table)
-    return _down(request, _value_titles(request))
+    titles = _value_titles(request, target)
+    cells = _down(request, titles)
+    if len(titles) == 1 and target in table.unused and not request.partial:
+        return cells._replace(targets=_targets(request, target, cells))
+    return cells
+
+
+def _targets(request: Request, title: str, cells: Cells) -> pd.DataFrame:
+    table = request.table
+    table.take("target", title)
+    figures = _figures(request, table, table.cells[["target"]])[:, 0]
+    series = _labels(table, "series", str(cells.series[0]) if len(cells.series) else "")
+    return pd.DataFrame({"series": series, "target": figures}).dropna()
 
 
 def _refuse_forecasts(request: Request) -> None:
@@ -155,7 +170,7 @@ def _has_one_word_column(table: Table) -> bool:
     return sum(not content.mostly(c, content.is_number) for c in table.unused.values()) == 1
 
 
-def _value_titles(request: Request) -> list[str]:
+def _value_titles(request: Request, target: str) -> list[str]:
     """The columns of values, which are all left among the unused."""
     table = request.table
     if request.has("actual"):
@@ -167,6 +182,9 @@ def _value_titles(request: Request) -> list[str]:
     titles = [t for t in titles if not headings.heads_times(t) and squeezed(t) not in COUNTERS]
     if not titles:
         raise telling.no_column(table, ["actual"])
+    # Beside one column of values, a budget is its target and no series of its own.
+    if len(titles) == 2 and target in titles:
+        titles.remove(target)
     if request.has("series") and len(titles) > 1:
         raise headings.ask_which("actual", titles)
     parts = [title for title in titles if not surroundings.is_total(title)]

@@ -42,7 +42,8 @@ def chances(now: Current) -> Floats:
     if not asked.any():
         return np.full(len(rows), np.nan)
     chance = through_band(target, now.centres(rows), *now.band, level)
-    chance[asked & now.ranked] = _from_ranks(now, rows[asked & now.ranked])
+    if (ranked := asked & now.ranked).any():
+        chance[ranked] = _from_ranks(now, rows[ranked])
     chance[asked & (target <= now.rules.floors(now.history)[rows])] = 1
     return rounded(chance)
 

@@ -72,7 +72,7 @@ def of_editions(now: Current) -> Correlation:
         return ASSUMED
     dates = len(np.unique(closes[others > 0]))
     found = float((lean * of_others(lean)).sum()) / squares
-    source = f"from editions that closed on {wording.count(dates, 'date')}"
+    source = f"from {wording.count(dates, 'closing date')}"
     return Correlation(_shrunk(found, dates), source)
 
 

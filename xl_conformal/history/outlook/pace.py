@@ -23,14 +23,12 @@ class Earlier:
         self.history, self.curves = history, Curves(history, closed)
         has_closed = np.bincount(history.edition, closed, history.editions) > 0
         self.rows, self.keys = in_closing_order(history, first_rows(history)[has_closed])
-        self.curve = np.full(history.editions, -1)
-        self.curve[self.curves.edition] = np.arange(len(self.curves.edition))
 
     def curve_before(self, rows: Ints, back: int) -> Ints:
         """The curve of the latest edition but `back` that had closed by each row's day, or -1."""
         start, stop = closed_by(self.history, self.keys, rows)
         place = stop - 1 - back
-        curves = np.append(self.curve[self.history.edition[self.rows]], -1)
+        curves = np.append(self.curves.number[self.history.edition[self.rows]], -1)
         return curves[np.where(place >= start, place, -1)]
 
     def count(self, curve: Ints, days: Floats) -> Floats:

@@ -19,8 +19,6 @@ def statuses(now: Current, totals: pd.DataFrame, rho: Correlation, span: str) ->
     series, edition = names["series"].to_numpy(), names["edition"].to_numpy()
     unbounded = totals.unbounded_row.fillna(0).to_numpy(np.intp)
     named = totals.assign(
-        first=edition[totals.first_row.to_numpy()],
-        last=edition[totals.last_row.to_numpy()],
         unbounded_name=list(map(edition_name, series[unbounded], edition[unbounded])),
     )
     return [_status(now.rules, total, rho, span) for total in named.to_dict("records")]
@@ -30,9 +28,10 @@ def _status(rules: Rules, total: dict[Hashable, Any], rho: Correlation, span: st
     size = total["open"] + total["closed"]
     what = wording.count(total["open"], "open edition")
     if span:
-        what = f"{span}: {what} and {total['closed']} closed"
+        what = f"{span}: {what}" + f" and {total['closed']} closed" * bool(total["closed"])
     if not total["open"]:
-        parts = [f"actuals of {what}" if size else "no band: no forecast"]
+        done = f"{span}: the actuals of {wording.count(size, 'closed edition')}"
+        parts = [done if size else "no band: no forecast"]
     elif total["unbounded"]:
         more = f" and {total['unbounded'] - 1} more" if total["unbounded"] > 1 else ""
         parts = [f"unbounded: {total['unbounded_name']}{more} can have no finite band yet"]
@@ -45,14 +44,14 @@ def _status(rules: Rules, total: dict[Hashable, Any], rho: Correlation, span: st
             best = wording.percent(total["level"])
             parts = [f"{best} {band}, as {asked} needs {rules.fewest} closed"]
         if total["banded"] > 1:
-            parts.append(f"bands combined at correlation {rho.value:.2f}, {rho.source}")
+            parts.append(f"combined at correlation {rho.value:.2f}, {rho.source}")
             parts.append("approximate, so no guarantee")
         else:
             parts.append("that edition's own band")
         if bare := total["open"] - total["banded"]:
             parts.append(f"{bare} with no band, taken as exact")
-    if total["gaps"]:
-        parts.append(f"only part of it: periods are missing ({total['first']} to {total['last']})")
+    if total["partial"]:
+        parts.append(f"incomplete: periods are missing ({total['first']} to {total['last']})")
     if size and total["no_forecast"]:
         parts.append(f"leaves out {total['no_forecast']} with no forecast")
     if total["targets"] and np.isnan(total["target"]):

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ...checks.errors import InputError
-from ...core.ranks import Flags, Floats, Ints
+from ...core.ranks import Floats, Ints
 from ..checked import History
+from ..entries import joined
+from ..methods.auto import FEWEST_EDITIONS
 from . import chance, correlation
 from .correlation import Correlation
-from .current import Current, current, first_rows
+from .current import Current, current
 from .total_status import statuses
 
 TOTAL_COLUMNS = "forecast lower upper level status target chance open closed".split()
@@ -20,14 +22,14 @@ SIDES = ("both", "upper", "lower")
 
 
 class Span(NamedTuple):
-    """A stretch of time: its name, the rows of its editions, and the share of it that each fills.
+    """A stretch of time, and its editions.
 
-    The share is NaN for an edition that is an event, and not a period.
+    They have the columns row (any of the edition's in the history, or else of its series'), name,
+    closes, actual, target, and partial (whether its series lacks some of the span's periods).
     """
 
     name: str
-    inside: Flags
-    share: Floats
+    editions: pd.DataFrame
 
 
 def totals_frame(
@@ -49,7 +51,7 @@ def totals_frame(
             f"target is one figure, but there is a total for each {by}. Leave one of them out, and "
             "give each edition's target in the history."
         )
-    ranked = by is None and places is None and bool(now.ranked.all())
+    ranked = by is None and places is None and _by_formulas(now)
     rho = _correlation(now, ranked, by, key, places)
     totals = _summed(members, rho.value, now.rules.side)
     if target is not None:
@@ -89,6 +91,10 @@ def _chosen(
     members = pd.DataFrame(
         {
             "row": rows,
+            "name": history.entries.rows["edition"].to_numpy()[rows],
+            "closes": history.closes[rows],
+            "target": history.target[rows],
+            "partial": False,
             "open": True,
             "forecast": history.forecast[rows],
             "centre": now.centres(rows),
@@ -97,27 +103,25 @@ def _chosen(
             "level": np.where(np.isnan(history.forecast[rows]), np.nan, now.level),
         }
     )
-    places = None
-    if span or ahead:
-        place = _places(history, rows)
-        kept = span.inside[rows] if span else (place >= 0) & (place < (ahead or 0))
-        members, place = members[kept], place[kept & (place >= 0)]
-        places = range(place.min(initial=len(rows)), place.max(initial=0) + 1)
+    place = _places(history, rows)
     if span:
-        closed = first_rows(history)
-        closed = closed[span.inside[closed] & ~np.isnan(history.actual[closed])]
-        figures = dict.fromkeys(("forecast", "centre", "lower", "upper"), history.actual[closed])
-        done = pd.DataFrame({"row": closed, "open": False, **figures, "level": np.nan})
-        members = pd.concat([members, done])
-    rows = members.row.to_numpy()
-    members = members.assign(
-        total=key[rows],
-        series=history.series[rows],
-        closes=history.closes[rows],
-        target=history.target[rows],
-        share=span.share[rows] if span else np.nan,
-    )
-    return members.sort_values("closes", kind="stable"), places
+        still_open = span.editions[span.editions.actual.isna()]
+        partial = pd.Series(still_open.partial.to_numpy(), history.edition[still_open.row])
+        kept = np.isin(history.edition[rows], partial.index)
+        members = members[kept].assign(partial=partial[history.edition[rows[kept]]].to_numpy())
+        closed = span.editions[span.editions.actual.notna()]
+        figures = dict.fromkeys(("forecast", "centre", "lower", "upper"), closed.actual)
+        members = joined(members, closed.assign(open=False, level=np.nan, **figures))
+    elif ahead:
+        kept = (place >= 0) & (place < ahead)
+        found = pd.Series(kept).groupby(history.series[rows]).transform("sum")
+        members = members.assign(partial=found < ahead)[kept]
+    members = members.assign(total=key[members.row.to_numpy()])
+    members = members.sort_values("closes", kind="stable", ignore_index=True)
+    if not span and not ahead:
+        return members, None
+    place = place[kept & (place >= 0)]
+    return members, range(place.min(initial=len(rows)), place.max(initial=0) + 1)
 
 
 def _places(history: History, rows: Ints) -> Ints:
@@ -127,6 +131,17 @@ def _places(history: History, rows: Ints) -> Ints:
     np.maximum.at(latest, history.series[closed], history.closes[closed])
     to_come = ~(history.closes[rows] < latest[history.series[rows]])
     return np.where(to_come, pd.Series(to_come).groupby(history.series[rows]).cumsum() - 1, -1)
+
+
+def _by_formulas(now: Current) -> bool:
+    """Whether the total of all open editions is the one that a workbook's formulas can give.
+
+    Those understate how one series' periods move together, so auto leaves them once it can.
+    """
+    series = now.history.series[now.rows]
+    periods = len(np.unique(series)) < len(series)
+    enough = now.replay.n[now.rows].max(initial=0) >= FEWEST_EDITIONS
+    return bool(now.ranked.all()) and not (now.rules.method == "auto" and periods and enough)
 
 
 def _correlation(
@@ -149,7 +164,6 @@ def _summed(members: pd.DataFrame, rho: float, side: str) -> pd.DataFrame:
     below = ((centre - members.lower) * to_level).where(banded, 0)
     above = ((members.upper - centre) * to_level).where(banded, 0)
     unbounded = counted & ~banded & members.open & members.lower.notna()
-    filled = members.share.groupby([members.total, members.series]).transform("sum", min_count=1)
     parts = {
         "forecast": members.forecast,
         "centre": centre,
@@ -164,11 +178,12 @@ def _summed(members: pd.DataFrame, rho: float, side: str) -> pd.DataFrame:
         "unbounded": unbounded,
         "no_forecast": ~counted,
         "targets": counted & members.target.notna(),
-        "gaps": filled < 0.95,
+        "partial": members.partial.astype(bool),
     }
     totals = pd.DataFrame(parts).groupby(members.total.to_numpy()).sum()
     in_total = members.groupby("total")
-    totals["first_row"], totals["last_row"] = in_total.row.first(), in_total.row.last()
+    totals["first_row"] = in_total["row"].first()
+    totals["first"], totals["last"] = in_total["name"].first(), in_total["name"].last()
     totals["unbounded_row"] = members.row.where(unbounded).groupby(members.total).first()
     totals["level"] = in_total["level"].min().where(totals.unbounded == 0)
 

@@ -67,5 +67,5 @@ def _figures(line: Line) -> str:
 
 
 def _number(value: float) -> str:
-    """Whole from 10 up, and otherwise to three figures."""
-    return f"{value:,.0f}" if abs(value) >= 10 else f"{value + 0:.3g}"
+    """Whole from 10 up, and otherwise to two figures."""
+    return f"{value:,.0f}" if abs(value) >= 10 else f"{value + 0:.2g}"

@@ -97,7 +97,7 @@ def _checkpoints(
             if is_blank(days):
                 raise InputError(
                     f'row {i + 1}, column "{rows[top][left]}": found "{rows[i][left] or ""}". '
-                    'Give a number, or label the row "Final" or "Event date".'
+                    'Give a number, or label the row "Final", "Budget" or "Event date".'
                 )
             checkpoints[i] = days * days_in_step
     sign = -1 if sum(checkpoints.values()) < 0 else 1

@@ -8,12 +8,13 @@ import pandas as pd
 from ... import wording
 from ...checks import limits
 from ...checks.errors import InputError
+from ...checks.inputs import label_key
 from ...core.ranks import Flags, Floats, Ints
 from ...history import spellings
 from ...history.entries import Entries
 from ...history.forecasters import series
 from ...history.forecasters.calendar import MOMENT, WEEKDAYS, Calendar, weekday_numbers
-from ...history.forecasters.series import Values
+from ...history.forecasters.series import Asked, Values
 from ...history.table import Origin
 from .. import backtest_rows, plain_tables
 from ..backtest_rows import Plain
@@ -81,7 +82,24 @@ def read(request: Request) -> Entries:
     _tell(found.notes, plain, origins)
     rows = backtest_rows.planned(plain, np.maximum(first, last - origins + 1))
     origin = Origin(table.origin.headings)
-    return Entries(backtest_rows.frame(plain, *rows), origin, found.notes, plain=True)
+    frame = backtest_rows.frame(plain, *rows)
+    if cells.targets is not None:
+        frame["target"] = _targets(plain, cells.targets, periods, rows[0])
+    return Entries(frame, origin, found.notes, plain=True)
+
+
+def _targets(plain: Plain, given: pd.DataFrame, periods: Periods, rows: Asked) -> Floats:
+    starts, calendar = periods.start[given.index], plain.calendar
+    given, starts = given[~np.isnan(starts)], starts[~np.isnan(starts)]
+    numbers = {label_key(name): number for number, name in enumerate(plain.names)}
+    given = given.assign(
+        series=[numbers.get(label_key(name), -1) for name in given["series"].tolist()],
+        period=calendar.containing(starts + calendar.length / 2),
+    ).drop_duplicates(["series", "period"], keep="last")
+    among = given["series"].to_numpy(), given["period"].to_numpy()
+    return np.append(given["target"], np.nan)[
+        backtest_rows.places((rows.series, rows.period), among)
+    ]
 
 
 def _require_dated(found: Entries, starts: Floats) -> None:
