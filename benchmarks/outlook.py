@@ -196,6 +196,7 @@ def flag_rates(walks, read):
     for name in FILES:
         each = pd.concat(day[2] for day in walks(name, "auto"))
         counted = each.to_date.notna().any()
+        each["behind"] = each.behind.astype(float).where(each.last_time.notna())
         rates = (
             f"{each[flag].mean():.1%}" if counted or flag in ("forecast_jump", "break") else ""
             for flag in flags.WORDS
@@ -207,11 +208,16 @@ def flag_rates(walks, read):
         frame, caught = read(name), []
         for day in np.sort(frame.as_of.unique())[10 :: frame.as_of.nunique() // 40]:
             caught.append(_caught(known_on(frame, day)))
-        line(name, *(f"{share:.0%}" for share in pd.concat(caught).mean()))
+        caught = pd.concat(caught)
+        for counts, rows in {
+            "": caught,
+            ", counts of 50 or more": caught[caught.index >= 50],
+        }.items():
+            line(name + counts, *(f"{share:.0%}" for share in rows.mean()))
 
 
 def _caught(past):
-    """Among editions with an earlier forecast, and for a halving, a count last time."""
+    """Among editions with an earlier forecast, and for a halving, a count last time. By count."""
     now = standing(past, "split")
     before = outlook.outlook_frame(now)
     latest = past.index.isin(past.index[now.rows])
@@ -230,7 +236,7 @@ def _caught(past):
         ],
         axis=1,
         ignore_index=True,
-    )
+    ).set_axis(before.to_date)
 
 
 def speed():

@@ -1,6 +1,7 @@
 """The command line's arguments and help."""
 
 import argparse
+import re
 from pathlib import Path
 
 USUAL_ALPHA = 0.1
@@ -14,6 +15,12 @@ def _share(text: str) -> float:
         raise argparse.ArgumentTypeError(
             f'found "{text}"; give a number such as 0.1 or 10%'
         ) from None
+
+
+def _figure(text: str) -> float:
+    if not re.fullmatch(r"-?\d+(\.\d+)?", text):
+        raise argparse.ArgumentTypeError(f'found "{text}"; give a plain number such as 12500')
+    return float(text)
 
 
 def _mapping(text: str) -> tuple[str, str]:
@@ -128,7 +135,7 @@ def _add_total_options(parser: argparse.ArgumentParser) -> None:
         default="both",
         help="upper or lower for one bound of each total, such as a stock level (default both)",
     )
-    add("--target", type=float, metavar="T", help="the total's own target")
+    add("--target", type=_figure, metavar="T", help="the total's own target")
 
 
 def parser() -> argparse.ArgumentParser:

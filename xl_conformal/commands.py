@@ -195,7 +195,9 @@ def outlook(args: Namespace) -> int:
     _write_table(table, args.out)
     if args.out:
         noun = "total" if args.totals else "open edition"
-        print(f"Made {args.out}: {wording.count(len(table), noun)}.")
+        wants_totals = not args.totals and (args.by or args.during or args.ahead)
+        hint = " To save the totals instead, add --totals." if wants_totals else ""
+        print(f"Made {args.out}: {wording.count(len(table), noun)}.{hint}")
     if not args.totals:
         for line in total_lines(totals, args.by):
             print(line, file=sys.stdout if args.out else sys.stderr)

@@ -9,9 +9,9 @@ from ..forecasters.curves import Curves
 from .current import checkpoints_of, first_rows
 
 # Pace is what has been added over at least this many days, against this many earlier editions.
-WINDOW, EDITIONS = 21, 3
+WINDOW, EDITIONS = 14, 3
 # Added to both figures, so that a handful of registrations decides nothing.
-CUSHION = 5
+CUSHION = 20
 # To be behind, a pace must be at most this share of the usual one, and this rare at its checkpoint.
 SLOW, RARE = 0.7, 0.05
 
