@@ -211,6 +211,14 @@ def test_behind_pace_is_rare_unless_it_is_true(editions, series):
     assert sum("fivefold" in flag or "below" in flag for flag, _ in raised) == 0
 
 
+def test_a_slow_pace_is_no_news_where_paces_often_vary_as_much():
+    def flag(counts):
+        return pacing_outlook(annual([0] * (len(counts) - 1)).assign(to_date=counts)).flag[0]
+
+    assert flag([600] * 6 + [300]) == BEHIND
+    assert flag([600, 100, 600, 600, 600, 600, 300]) == ""
+
+
 def test_the_break_flag_is_rare_unless_errors_have_grown_and_then_clears():
     frame = planner(1000, 48, 1)
     assert (pacing_outlook(frame, method="split").flag == "").mean() >= 0.99
@@ -311,14 +319,12 @@ def test_the_command_writes_totals_as_a_table_and_keeps_names_as_text(cli, tmp_p
 
 
 def test_the_first_lines():
-    frame = pd.concat(
-        [
-            annual([100], 300, target=330, to_date=310).assign(series="Expo"),
-            annual([], 500, target=470).assign(series="Fair", as_of="2001-05-01"),
-        ],
-        ignore_index=True,
-    )
-    frame.loc[2, ["edition", "outcome_date"]] = 2001, "2001-06-01"
+    frame = [
+        ["series", "edition", "as_of", "outcome_date", "forecast", "actual", "target", "to_date"],
+        ["Expo", 2000, "2000-05-01", "2000-06-01", 100, 110, None, None],
+        ["Expo", 2001, "2001-05-01", "2001-06-01", 300, None, 330, 310],
+        ["Fair", 2001, "2001-05-01", "2001-06-01", 500, None, 470, None],
+    ]
     now = outlook.current(prepared(frame, None, None, None, None, None), Rules())
     assert outlook.first_lines(outlook.outlook_frame(now), outlook.totals_frame(now), 1) == [
         "Total of 2 open: 800, 50% range 730 to 870; 50% chance of reaching 800.",

@@ -109,6 +109,13 @@ def test_a_lead_time_of_each_series_covers(side):
     assert np.isinf(totals[["lower", "upper"]]).all().tolist() == [side == "upper", side == "lower"]
 
 
+def test_auto_goes_by_past_totals_for_several_periods_of_a_series():
+    versions = INPUTS / "planner_versions_across.csv"
+    assert not pacing_outlook(versions).status.str.contains("learned").any()
+    assert "past totals" in total_band(versions).status[0]
+    assert "closing dates" in total_band(versions, method="split").status[0]
+
+
 def test_the_side_does_not_change_the_chance():
     frame = planner(4, 30, 3)
     both, upper = (total_band(frame, by="series", side=side) for side in ("both", "upper"))

@@ -30,8 +30,8 @@ def outlook_frame(now: Current) -> pd.DataFrame:
     counted = count_row >= 0
     last_time, behind = np.full(len(rows), np.nan), np.zeros(len(rows), bool)
     if counted.any():
-        last_time[counted] = pace.last_time(history, count_row[counted])
-        behind[counted] = pace.behind(history, now.rules.since, count_row[counted])
+        compared = pace.against_earlier(history, now.rules.since, count_row[counted])
+        last_time[counted], behind[counted] = compared
     raised = {
         "below_count": flags.below_count(forecast, count, history.picked_up),
         "forecast_jump": flags.forecast_jump(forecast, forecast_before),

@@ -24,10 +24,10 @@ class Earlier:
         has_closed = np.bincount(history.edition, closed, history.editions) > 0
         self.rows, self.keys = in_closing_order(history, first_rows(history)[has_closed])
 
-    def curve_before(self, rows: Ints, back: int) -> Ints:
-        """The curve of the latest edition but `back` that had closed by each row's day, or -1."""
+    def curves_before(self, rows: Ints, most: int) -> Ints:
+        """The curves of the latest editions closed by each row's day, newest first, or -1."""
         start, stop = closed_by(self.history, self.keys, rows)
-        place = stop - 1 - back
+        place = stop - 1 - np.arange(most)[:, None]
         curves = np.append(self.curves.number[self.history.edition[self.rows]], -1)
         return curves[np.where(place >= start, place, -1)]
 
@@ -57,49 +57,50 @@ def closed_by(history: History, keys: np.ndarray, rows: Ints) -> tuple[Ints, Int
     return start, np.searchsorted(keys, _keys(series, history.as_of[rows]), "right")
 
 
-def last_time(history: History, rows: Ints) -> Floats:
-    """`rows` have counts."""
+def against_earlier(history: History, since: float | None, rows: Ints) -> tuple[Floats, Flags]:
+    """For rows that have counts: last time's count, and whether each is behind its usual pace."""
     earlier = Earlier(history, history.eligible(None))
-    return earlier.count(earlier.curve_before(rows, 0), history.days[rows])
-
-
-def behind(history: History, since: float | None, rows: Ints) -> Flags:
-    """Whether each of these rows, which have counts, is behind its series' usual pace.
-
-    With under 19 past paces none can be as rare as RARE, so the slowest yet counts as rare.
-    """
+    last_time = earlier.count(earlier.curves_before(rows, 1)[0], history.days[rows])
     closed = history.eligible(since)
-    pace = _paces(history, closed)
-    slow = rows[pace[rows] <= SLOW]
-    rare = np.zeros(history.size, bool)
+    return last_time, _behind(Earlier(history, closed) if since else earlier, closed, rows)
+
+
+def _behind(earlier: Earlier, closed: Flags, rows: Ints) -> Flags:
+    """With under 19 past paces none can be as rare as RARE, so the slowest yet counts as rare."""
+    history = earlier.history
+    pace, start = np.full(history.size, np.nan), _window_starts(history)
+    pace[rows] = _paces(earlier, rows, start[rows])
+    slow, rare = rows[pace[rows] <= SLOW], np.zeros(history.size, bool)
+    if len(slow):
+        # A row made on its closing day would be compared with its own edition.
+        past = np.flatnonzero(closed & (history.as_of < history.closes))
+        pace[past] = _paces(earlier, past, start[past])
     for at in checkpoints_of(history, closed & ~np.isnan(pace), slow):
         faster = SliceRanks(-pace[at.donors]).count_below(at.start, at.stop, -pace[at.rows])
         rare[at.rows] = at.n - faster + 1 <= np.maximum(RARE * (at.n + 1), 1)
     return rare[rows]
 
 
-def _paces(history: History, closed: Flags) -> Floats:
-    """What each row's edition had lately added, as a share of what its series usually did."""
+def _window_starts(history: History) -> Ints:
+    """For each row with a count, its edition's latest count from a WINDOW before it, or -1."""
     rows = np.flatnonzero(~np.isnan(history.to_date))
     rows = rows[np.lexsort((history.as_of[rows], history.edition[rows]))]
     edition, day = history.edition[rows], history.as_of[rows]
     place = np.searchsorted(_keys(edition, day), _keys(edition, day - WINDOW), "right") - 1
-    # With no count so long ago, it is all that has been added since sales opened.
-    has_start = (place >= 0) & (edition[place] == edition)
-    start = rows[place]
-    added = history.to_date[rows] - np.where(has_start, history.to_date[start], 0)
+    start = np.full(history.size, -1)
+    start[rows] = np.where((place >= 0) & (edition[place] == edition), rows[place], -1)
+    return start
 
-    earlier = Earlier(history, closed)
+
+def _paces(earlier: Earlier, rows: Ints, start: Ints) -> Floats:
+    """What was added since `start`, or since sales opened, as a share of the series' usual."""
+    history = earlier.history
+    added = history.to_date[rows] - np.where(start >= 0, history.to_date[start], 0)
     total, editions = np.zeros((2, len(rows)))
-    for back in range(EDITIONS):
-        curve = earlier.curve_before(rows, back)
+    for curve in earlier.curves_before(rows, EDITIONS):
         usual = earlier.count(curve, history.days[rows])
-        usual -= np.where(has_start, earlier.count(curve, history.days[start]), 0)
+        usual -= np.where(start >= 0, earlier.count(curve, history.days[start]), 0)
         total += np.nan_to_num(usual)
         editions += ~np.isnan(usual)
     usual = total / np.where(editions > 0, editions, np.nan)
-    pace = np.full(history.size, np.nan)
-    # A row made on its closing day would be compared with its own edition.
-    usual[day >= history.closes[rows]] = np.nan
-    pace[rows] = (added.clip(0) + CUSHION) / (usual.clip(0) + CUSHION)
-    return pace
+    return (added.clip(0) + CUSHION) / (usual.clip(0) + CUSHION)
