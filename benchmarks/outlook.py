@@ -246,9 +246,13 @@ def speed():
     versions = planner(2_000, 24, 12)
     values = versions.dropna(subset="actual").drop_duplicates(["series", "edition"])
     plain = values[["series", "edition", "actual"]].set_axis(["Product", "Month", "Units"], axis=1)
+    shares = np.random.default_rng(0).uniform(0.3, 0.6, len(versions))
+    counted = versions.assign(to_date=(versions.forecast * shares).round())
     for name, frame, options in (
         (f"{len(versions):,} forecasts", versions, {}),
         ("The same, with split", versions, {"method": "split"}),
+        ("With a count on every row", counted, {}),
+        ("With counts and split", counted, {"method": "split"}),
         (f"{len(plain):,} plain values", plain, {"horizon": 12}),
     ):
         calls = {
