@@ -88,6 +88,7 @@ _OTHERS_SHARES = (
 _CUSHION = f'IF({{from}}="",{counts.FIRST_TIME_CUSHION},{counts.CUSHION})'
 _JUDGED = f'AND({{shown}}=1,{{from}}<>"",{_CALIBRATES})'
 _CLOSER_BY = f"(ABS({{by_pickup}}-{_ACTUAL})-ABS({{by_pace}}-{_ACTUAL}))"
+_SIZE = f"MAX(ABS({_ACTUAL}),ABS({{final}}))"
 _CLOSED_BY = f'e_closes,"<="&{{day}}+{t.SLACK},e_lead,">=-1"'
 _TRUST = f"MEDIAN({counts.LEAST_TRUST},{{share}}/{counts.TELLING_SHARE},{counts.MOST_TRUST})"
 _BLEND = "{by_pickup}+{weight}*({by_pace}-{by_pickup})"
@@ -211,7 +212,7 @@ LAYOUT = Layout(
             "Pace's lead",
             given(
                 "day",
-                f'IF({_JUDGED},IFERROR(MEDIAN(-1,1,{_CLOSER_BY}/MAX(ABS({_ACTUAL}),ABS({{final}}))),""),"")',
+                f'IF({_JUDGED},IFERROR(MEDIAN(-1,1,{_CLOSER_BY}/{_SIZE}),""),"")',
             ),
             style.LEVEL,
         ),

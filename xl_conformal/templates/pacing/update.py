@@ -155,9 +155,9 @@ def _withhold(plan: Plan, table: Table) -> str:
         [() if run.formula or run.sheet == plan.stored_sheet else run.values for run in plan.runs]
     )
     return (
-        f'The calculated columns of "{table.name}", and the sheets that read them, rest on an input '
-        "that only Excel can work out, and were cleared. Open the workbook in Excel, save it, and "
-        "refresh again."
+        f'The calculated columns of "{table.name}", and the sheets that read them, rest on an '
+        "input that only Excel can work out, and were cleared. Open the workbook in Excel, save "
+        "it, and refresh again."
     )
 
 

@@ -155,7 +155,7 @@ CELLS: dict[str, tuple[str, str]] = (
 
 def add_sheet(book: Workbook, kind: Kind) -> Worksheet:
     sheet = style.new_sheet(book, TITLE, [42, 16, 2, 2])
-    note = "Cells that the other sheets share, and the points of the charts. Nothing here needs changing."
+    note = "Cells that the other sheets share, and the charts' points. Leave them as they are."
     style.title(sheet, TITLE, note, "G", 18)
     labels = FACTS | {name: label for name, (label, _) in CELLS.items()}
     for row, (name, label) in enumerate(labels.items(), tables.TOP + 1):
