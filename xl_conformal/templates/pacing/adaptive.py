@@ -6,7 +6,7 @@ from ...sheet import formulas as f
 from .. import style, tables
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
-from .terms import at, given, working
+from .terms import Where, at, given, working
 
 _FROM = at("e_from", "chosen_no")
 _DAYS, _CHECKPOINT = at("h_days", "chosen_row"), at("h_checkpoint", "chosen_row")
@@ -28,11 +28,8 @@ def _bound(upper: bool, margin: str, row: str) -> str:
 
 
 _SPEAKS = f'IF(ISNUMBER(INDEX(errors,{{place}},{_CHECKPOINT})),{at("r_no", "{place}")},"")'
-_SCORED = f'(h_no={{no}})*(h_error<>"")*(h_days>={_DAYS})'
-_ROW = (
-    f"IF(ISNUMBER(INDEX(h_error,{{exact}})),{{exact}},"
-    f"MATCH(MIN(IF({_SCORED},h_code,1E+99)),h_code,0))"
-)
+_FURTHER = Where("no", "=", "{no}"), t.has("error"), Where("days", ">=", _DAYS)
+_ROW = f"IF(ISNUMBER(INDEX(h_error,{{exact}})),{{exact}},{t.nearest_row('MIN', *_FURTHER)})"
 # A forecast moves the level only if it had a band, and was made before its closing day.
 _COUNTS = f"AND(N({at('h_n', '{row}')})>=needed,{at('h_as_of', '{row}')}<{{closes}})"
 _SAME_DATE = t.stretch("{miss:}", "{date_from}", "{place}")

@@ -1,6 +1,7 @@
 """The columns of "Pacing history", and the formula that each one repeats on every row."""
 
 from dataclasses import replace
+from functools import partial
 
 from ...history.columns import OUR_FORECASTS_ERROR
 from ...history.horizon import SNAP, Grid
@@ -127,11 +128,10 @@ def _days(grid: Grid) -> str:
 
 def _code() -> str:
     """A postponed edition passes a checkpoint twice, and only the later row has its code."""
-    code = f"{{no}}*{t.EDITION}+{{days}}"
-    first, last = at("e_first", "{no}"), at("e_last", "{no}")
-    criteria = {"no": "{no}", "days": "{days}", "as_of": f'">"&{{as_of}}-{t.SLACK}'}
-    pairs = (f"{t.stretch(f'h_{key}', first, last)},{test}" for key, test in criteria.items())
-    return f'IF({{days}}="","",IF(COUNTIFS({",".join(pairs)})>1,"",{code}))'
+    criteria = {"no": "{no}", "days": "{days}", "as_of": '">="&INT({as_of})'}
+    to_last = partial(t.stretch, first="{row}", last=at("e_last", "{no}"))
+    later = ",".join(f"{to_last(f'h_{key}')},{test}" for key, test in criteria.items())
+    return f'IFERROR(IF(COUNTIFS({later})>1,"",{{no}}*{t.EDITION}+{{days}}),"")'
 
 
 def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:

@@ -28,7 +28,7 @@ _CLOSED_EDITION = f.first_of(
 def _either(key: str, closed: str = '""') -> str:
     """From Outlook, or else from a closed edition's last forecast."""
     looked_back = f'IF(N({{line_row}})=0,"",{closed})' if closed != '""' else closed
-    return f'IF({{line}}="",{looked_back},{at(f"o_{key}", "{line}")})'
+    return f'IF({{line}}="",{looked_back},{t.blank_or(f"o_{key}", "{line}")})'
 
 
 def _cell_of(key: str) -> str:
@@ -53,7 +53,7 @@ _COLUMNS = {
         f'IF(OR({{line_no}}="",{{line}}<>""),"",{t.last_before_close("{line_no}")})',
     ),
     "line_name": ("Line's name", given("line_no", t.name_of("{line_no}"))),
-    "line_closes": ("Line's date", given("line_no", at("e_closes", "{line_no}"))),
+    "line_closes": ("Line's date", given("line_no", t.blank_or("e_closes", "{line_no}"))),
     "line_to_date": ("Line's count", _either("to_date", t.number_at("h_to_date", "{line_row}"))),
     "line_last_time": ("Line's count last time", _either("last_time")),
     "line_forecast": ("Line's forecast", _either("forecast", at("h_forecast", "{line_row}"))),
@@ -70,7 +70,7 @@ _COLUMNS = {
     ),
     "line_target": (
         "Line's budget or final",
-        given("line_no", f'IF({{line}}="",{_FINAL},INDEX(o_target,{{line}}))'),
+        given("line_no", f'IF({{line}}="",{_FINAL},{t.blank_or("o_target", "{line}")})'),
     ),
     "line_chance": ("Line's chance, or if it held", _either("chance", given("line_level", _HELD))),
     "line_flag": ("Line's flag", _either("flag")),

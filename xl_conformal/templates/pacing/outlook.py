@@ -7,15 +7,10 @@ from ...sheet import formulas as f
 from .. import style, tables
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
-from .terms import at, given, working
+from .terms import Where, at, given, working
 
-_OWN = '(h_no={no})*(h_days<>"")'
-_HAS_FORECAST = f'{_OWN}*(h_forecast<1E+99)*(h_forecast<>"")'
-
-
-def _latest_with(key: str) -> str:
-    holds = f'{_OWN}*(h_{key}<1E+99)*(h_{key}<>"")'
-    return given("no", f"IF(uses_{key},{t.latest_row(holds)},0)")
+def _latest_with(key: str, *tests: Where) -> str:
+    return t.latest_row(Where("no", "=", "{no}"), t.has("days"), t.has(key), *tests)
 
 
 def _from_row(name: str, key: str) -> str:
@@ -37,9 +32,11 @@ _LATEST_PAST = (
     f'_xlfn.MAXIFS(e_past,e_past,"<"&{_SERIES}+{at("h_as_of", "{count_row}")}+{t.MOMENT})'
 )
 _PAST = f'IF(N({{count_row}})=0,"",IF({_LATEST_PAST}<{_SERIES},"",MATCH({_LATEST_PAST},e_past,0)))'
-_COUNTED = '(h_no={past})*(h_to_date<>"")*(h_code<>"")'
-_FURTHER = f'IFERROR(MATCH(MIN(IF({_COUNTED}*(h_days>={_DAYS}),h_code,1E+99)),h_code,0),"")'
-_NEARER = f'IFERROR(MATCH(MAX(IF({_COUNTED}*(h_days<{_DAYS}),h_code,0)),h_code,0),"")'
+_COUNTED = Where("no", "=", "{past}"), t.has("to_date")
+_FURTHER, _NEARER = (
+    f'IFERROR({t.nearest_row(end, *_COUNTED, Where("days", side, _DAYS))},"")'
+    for end, side in (("MIN", ">="), ("MAX", "<"))
+)
 _FAR_DAYS, _FAR_COUNT = at("h_days", "{further}"), at("h_to_date", "{further}")
 _CLOSING = f"{_FAR_DAYS}-MAX({at('e_closes', '{past}')}-{at('h_as_of', '{further}')},0)"
 _ALONG = (
@@ -151,7 +148,7 @@ LAYOUT = Layout(
         working(
             "forecast_row",
             "Latest forecast's row",
-            given("no", t.latest_row(_HAS_FORECAST)),
+            given("no", _latest_with("forecast")),
             array=True,
         ),
         working(
@@ -163,7 +160,7 @@ LAYOUT = Layout(
         working(
             "before_row",
             "Row of the forecast before",
-            given("forecast", t.latest_row(f"{_HAS_FORECAST}*(h_row<>{{row}})")),
+            given("forecast", _latest_with("forecast", Where("row", "<>", "{row}"))),
             array=True,
         ),
         working(
@@ -171,8 +168,8 @@ LAYOUT = Layout(
         ),
         working("count_before", "That row's count", _from_row("h_to_date", "before_row"), QUANTITY),
         working("slips", "Slips", given("no", _SLIP_WORDS)),
-        working("count_row", "Latest count's row", _latest_with("to_date"), array=True),
-        working("target_row", "Latest target's row", _latest_with("target"), array=True),
+        working("count_row", "Latest count's row", given("no", _latest_with("to_date")), array=True),
+        working("target_row", "Latest target's row", given("no", _latest_with("target")), array=True),
         working("past", "Last time's edition no.", _PAST),
         working("further", "Its count before, row", given("past", _FURTHER), array=True),
         working("nearer", "Its count after, row", given("further", _NEARER), array=True),

@@ -66,6 +66,7 @@ GRID = Grid(
 )
 
 _CLOSES, _DAYS = at("e_closes", "{no}"), at("h_days", "{row}")
+_COUNT = at("h_to_date", "{row}")
 _ACTUAL, _SERIES = at("e_taught", "{no}"), at("e_series_no", "{no}")
 _EVE = f'IF({_CLOSES}="",{t.NEVER},{_CLOSES}-{t.MOMENT})'
 _MADE = f"MIN({at('h_as_of', '{row}')},{_EVE})"
@@ -113,7 +114,7 @@ LAYOUT = Layout(
     "p",
     (
         Column("row", "History row", 8, formula="{#}+1"),
-        _step("count", "Count", QUANTITY, given("no", at("h_to_date", "{row}"))),
+        _step("count", "Count", QUANTITY, given("no", _COUNT)),
         _step(
             "by_now",
             "Usual count by now",
@@ -168,12 +169,12 @@ LAYOUT = Layout(
         working(
             "no",
             "Edition no.",
-            f'IF(AND(ISNUMBER({_COLUMN}),ISNUMBER({at("h_to_date", "{row}")})),{at("h_no", "{row}")},"")',
+            f'IF(AND(ISNUMBER({_COLUMN}),ISNUMBER({_COUNT})),{at("h_no", "{row}")},"")',
         ),
         working(
             "code",
             "Checkpoint code",
-            f'IF(ISNUMBER({at("h_to_date", "{row}")}),{at("h_code", "{row}")},"")',
+            f'IF(ISNUMBER({_COUNT}),{at("h_code", "{row}")},"")',
         ),
         working("shown", "Any had closed", given("no", f"IF({_MADE}>=first_close,1,0)")),
         working(

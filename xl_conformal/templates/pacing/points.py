@@ -34,7 +34,8 @@ def _sampled_row(curve: int, needs: str, otherwise: str) -> str:
     a number in `needs`. Another takes the row of the next point, and the last one `otherwise`.
     """
     far, near = f"curve{curve}_from", f"curve{curve}_to"
-    code = f"{far}+({near}-{far})*({{#}}-1)/{POINTS - 1}"
+    # The last two points share a row, so that one of them can be given to the final figure.
+    code = f"{far}+({near}-{far})*MIN(({{#}}-1)/{POINTS - 2},1)"
     row = f'MATCH(_xlfn.MINIFS(h_code,h_code,">"&{code}-1E-5),h_code,0)'
     fallback = f"IF({{#}}={POINTS},{otherwise},{{>}})"
     return f"IF({far}=0,0,IF(ISNUMBER(INDEX({needs},{row})),{row},{fallback}))"
@@ -102,7 +103,7 @@ def _pace(curve: int) -> tuple[Column, ...]:
             strict=True,
         )
     )
-    latest = t.latest_row(f'(h_no={no})*(h_to_date<1E+99)*(h_to_date<>"")')
+    latest = t.latest_row(t.Where("no", "=", no), t.has("to_date"))
     name = f"Edition {curve} back" if curve else "This edition"
     return (
         working(
@@ -181,7 +182,8 @@ _LAST_LINE = "INDEX(e_timeline,INDEX(o_no,MAX(w_line)))"
 CELLS = {
     "chosen_target": (
         "Its target or, once closed, its final",
-        "IF(chosen_line=0,INDEX(e_actual,chosen_no),INDEX(o_target,chosen_line))",
+        f"IF(chosen_line=0,{t.blank_or('e_actual', 'chosen_no')},"
+        f"{t.blank_or('o_target', 'chosen_line')})",
     ),
     "target_name": (
         "What the fan calls that",

@@ -3,10 +3,14 @@
 A name such as h_actual is a column of "Pacing history", and a place in it is a row of that sheet.
 Likewise e_ is Editions, r_ Errors, a_ Adaptive, o_ Outlook, c_ Counts, p_ Pickup and s_ Stored.
 
-They keep to what Excel 2019, LibreOffice, formualizer and formulon agree on. So MAXIFS and MINIFS
-have one criterion, no function is applied to each cell of a range, and a stretch of a column goes
+They keep to what Excel 2019, LibreOffice, formualizer and formulon agree on. So no function is
+applied to each cell of a range, a stretch of a column starts and ends with INDEX, and it goes
 through INDEX(..., 0) before it is compared.
 """
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 from ...history.entries import ONE_SERIES, UNMARKED
 from ...sheet import formulas as f
@@ -52,8 +56,12 @@ def at(name: str, place: str) -> str:
     return f"INDEX({name},{place})"
 
 
-def number_at(name: str, place: str) -> str:
+def blank_or(name: str, place: str) -> str:
     """Blank where the cell is, rather than 0."""
+    return f'IF({at(name, place)}="","",{at(name, place)})'
+
+
+def number_at(name: str, place: str) -> str:
     return f'IF(ISNUMBER({at(name, place)}),{at(name, place)},"")'
 
 
@@ -91,9 +99,51 @@ def row_of(edition: str, days: str) -> str:
     return f"MATCH({edition}*{EDITION}+{days},h_code,0)"
 
 
-def latest_row(holds: str) -> str:
-    """Of the history's rows for which this holds, the one with the latest date, or 0. An array."""
-    return f"MAX(IF({holds}*(h_as_of=MAX(IF({holds},h_as_of,0))),h_row,0))"
+class Where(NamedTuple):
+    """A test on a column of the history, such as h_days >= 7."""
+
+    key: str
+    test: str
+    value: str
+
+    def as_criterion(self) -> str:
+        return f"h_{self.key}," + (f'"{self.test}"&' if self.test != "=" else "") + self.value
+
+    def as_array(self) -> str:
+        """Text and blanks pass some comparisons with a number, and no criterion."""
+        name = f"h_{self.key}"
+        passes = f"({name}{self.test}{self.value})"
+        return passes if self.test in ("=", "<>") else f"{passes}*ISNUMBER({name})"
+
+
+def has(key: str) -> Where:
+    return Where(key, ">", NO_FLOOR)
+
+
+def _most(end: str, key: str, tests: Sequence[Where], as_array: bool) -> str:
+    if as_array:
+        return f"{end}(IF({'*'.join(test.as_array() for test in tests)},h_{key}))"
+    return f"_xlfn.{end}IFS(h_{key},{','.join(test.as_criterion() for test in tests)})"
+
+
+def _either_way(spelled: Callable[[bool], str]) -> str:
+    """Some programs take only one criterion. They fail, and work it out as a slower array."""
+    return f"IFERROR({spelled(False)},{spelled(True)})"
+
+
+def latest_row(*tests: Where) -> str:
+    """Of the history's rows that pass, the one with the latest date, or 0. An array formula."""
+
+    def spelled(as_array: bool) -> str:
+        on_the_day = Where("as_of", "=", _most("MAX", "as_of", tests, as_array))
+        return _most("MAX", "row", [*tests, on_the_day], as_array)
+
+    return _either_way(spelled)
+
+
+def nearest_row(end: str, *tests: Where) -> str:
+    """The one with the MIN or MAX days out, or #N/A. An array formula."""
+    return f"MATCH({_either_way(partial(_most, end, 'code', tests))},h_code,0)"
 
 
 def known_errors(edition: str, known: str, checkpoint: str) -> str:
@@ -172,8 +222,8 @@ def shown_bound(upper: bool, row: str) -> str:
 
 def last_before_close(edition: str) -> str:
     """The row of a closed edition's last forecast, or 0. An array."""
-    made = f'(h_no={edition})*(h_days<>"")*(h_forecast<1E+99)*(h_forecast<>"")'
-    return latest_row(f"{made}*(h_days>0)*(h_as_of<{at('e_closes', edition)})")
+    early = Where("days", ">", "0"), Where("as_of", "<", at("e_closes", edition))
+    return latest_row(Where("no", "=", edition), has("forecast"), *early)
 
 
 def name_of(edition: str) -> str:
@@ -185,7 +235,7 @@ def name_of(edition: str) -> str:
 
 def kept(name: str, place: str) -> str:
     """A stored value, withheld once any input has changed."""
-    return f'IF(stale,"",IF({at(name, place)}="","",{at(name, place)}))'
+    return f'IF(stale,"",{blank_or(name, place)})'
 
 
 def rounded_chance(chance: str) -> str:

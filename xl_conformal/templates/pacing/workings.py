@@ -64,7 +64,6 @@ _STATE = {
             ("exclude", "an exclusion"),
             ("break", "a break"),
             ("to_date", "a count"),
-            ("target", "a target"),
         )
     },
 }
