@@ -77,7 +77,7 @@ def assert_outlook(path, frame, alpha=0.1, **options):
     saved, flags = cells(path), expected.flag
     if saved("stale"):
         flags = flags.str.replace("(; )?(behind its|recent errors) [a-z ]+", "", regex=True)
-    assert lines.Flag.fillna("").tolist() == flags.tolist()
+    assert lines.Flag.astype(object).fillna("").tolist() == flags.tolist()
     for total in total_band(frame, alpha, **options).to_dict("records"):
         keys = ("forecast", "level", "target", "chance")
         for key in keys + ("lower", "upper") * (not np.isnan(total["level"])):

@@ -9,7 +9,16 @@ import openpyxl
 import pandas as pd
 import pytest
 from books import HISTORY, edited, history, named, new_book, parts
-from pages import assert_close, assert_outlook, assert_ranked_bands, board, cells, charts, set_cell, table
+from pages import (
+    assert_close,
+    assert_outlook,
+    assert_ranked_bands,
+    board,
+    cells,
+    charts,
+    set_cell,
+    table,
+)
 from portfolios import planner, portfolio
 from shows import shows
 
@@ -68,7 +77,9 @@ def test_slips_are_flagged_and_a_cancelled_edition_is_off_the_board(tmp_path):
     others = {
         "Low": now.assign(forecast=1_050, to_date=5_000),
         "Off": now.assign(exclude="cancelled"),
-        "Slip": pd.concat([now, now.assign(as_of=now.as_of + pd.Timedelta(days=7), days_out=23, forecast=124_000)]),
+        "Slip": pd.concat(
+            [now, now.assign(as_of=now.as_of + pd.Timedelta(days=7), days_out=23, forecast=124_000)]
+        ),
     }
     frame = pd.concat([expo(), *(rows.assign(series=name) for name, rows in others.items())])
     rows = board(new_book(tmp_path, frame))
@@ -80,10 +91,15 @@ def test_slips_are_flagged_and_a_cancelled_edition_is_off_the_board(tmp_path):
 
 def test_with_nothing_open_it_looks_back(tmp_path):
     frame = portfolio(30, 3)
-    path, bands = new_book(tmp_path, frame, "--method", "split"), pacing_bands(frame, method="split")
+    path, bands = (
+        new_book(tmp_path, frame, "--method", "split"),
+        pacing_bands(frame, method="split"),
+    )
     last = frame.join(bands[["lower", "upper"]]).groupby("outcome_date").tail(1)[::-1][:12]
     held = (last.lower <= last.actual) & (last.actual <= last.upper)
-    assert cells(path)("headline").endswith(f"Of the 12 with a range, {held.sum()} ended inside it.")
+    assert cells(path)("headline").endswith(
+        f"Of the 12 with a range, {held.sum()} ended inside it."
+    )
     lines = board(path)[3:15]
     assert [line[0] for line in lines] == (last.series + " " + last.edition.astype(str)).tolist()
     assert [line[-2] for line in lines] == last.actual.tolist()
@@ -235,8 +251,12 @@ def test_a_history_that_no_workbook_can_hold_still_gets_its_outlook(cli, tmp_pat
     assert "only part of a large history" in cli("refresh", path).out and parts(path) == before
 
     absent = sorted(set(frame.series) - set(history(path).Series))[0]
-    picked = libreoffice.recalculated(edited(path, lambda b: setattr(named(b, "show"), "value", absent)))
+    picked = libreoffice.recalculated(
+        edited(path, lambda b: setattr(named(b, "show"), "value", absent))
+    )
     line = pacing_outlook(frame).set_index("series").loc[absent].iloc[0]
     assert f"range is {line.lower:,.0f} to {line.upper:,.0f}" in cells(picked)("sentence")
-    charted = pd.read_excel(picked, "Workings", header=3, engine="calamine")["Actual, then forecast"]
+    charted = pd.read_excel(picked, "Workings", header=3, engine="calamine")[
+        "Actual, then forecast"
+    ]
     assert set(frame.actual[frame.series == absent].dropna()) <= set(charted)

@@ -47,7 +47,9 @@ def few_spare(monkeypatch):
 def untidy(seed, editions=60):
     """With targets, more editions open, and one that closed below 0."""
     frame, rng = messy(seed, editions), np.random.default_rng(seed)
-    frame["target"] = np.where(rng.random(len(frame)) < 0.9, rng.integers(0, 16, len(frame)), np.nan)
+    frame["target"] = np.where(
+        rng.random(len(frame)) < 0.9, rng.integers(0, 16, len(frame)), np.nan
+    )
     frame.loc[frame.edition == frame.edition[len(frame) // 2], "actual"] = -2
     frame.loc[frame.outcome_date > frame.outcome_date.quantile(0.9), "actual"] = np.nan
     # Editions of one series that close together could come in either order.
@@ -157,7 +159,9 @@ def test_typed_rows_work_after_a_gap_with_each_fact_typed_once(tmp_path):
     assert_ranked_bands(path, frame)
     assert_outlook(path, frame, method="split")
     assert_chosen_forecast(path, frame)
-    assert history(path)["Next alpha"].tolist() == pytest.approx(history(whole)["Next alpha"].tolist())
+    assert history(path)["Next alpha"].tolist() == pytest.approx(
+        history(whole)["Next alpha"].tolist()
+    )
     assert (cells(path)("evidence"), cells(path)("warning")) == (cells(whole)("evidence"), "")
 
 
@@ -214,7 +218,9 @@ def test_bad_rows_are_flagged_and_teach_nothing(tmp_path):
         (lambda book: type_rows(book, portfolio(9, 1, shows=1), 30), "no room", False),
     ],
 )
-def test_the_board_says_what_the_formulas_cannot_follow(edit, warning, withheld, tmp_path, monkeypatch):
+def test_the_board_says_what_the_formulas_cannot_follow(
+    edit, warning, withheld, tmp_path, monkeypatch
+):
     monkeypatch.setattr(fill, "SPARE_EDITIONS", (2, 2))
     path = new_book(tmp_path, portfolio(14, 2, open_editions=1))
     path = libreoffice.recalculated(edited(path, edit))

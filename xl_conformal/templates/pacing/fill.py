@@ -31,9 +31,9 @@ from .plan import Plan
 from .rows import Rows
 from .stored import Stored
 
-SPARE_ROWS, SPARE_LINES = 500, 20
+SPARE_ROWS, SPARE_LINES = 200, 20
 # Room for what is typed before the next refresh: a share more editions, and cells for checkpoints.
-SPARE_EDITIONS, SPARE_CELLS = (30, 300), 2_000
+SPARE_EDITIONS, SPARE_CELLS = (20, 300), 1_200
 SPARE_CHECKPOINTS = (4, 60)
 SPARE_DAYS = 800
 # Formulas name these columns of a counts-only workbook, but use them in no other.

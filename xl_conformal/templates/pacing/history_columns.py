@@ -40,7 +40,6 @@ BACKTEST = Column("backtested_ahead", "Backtested ahead", 12, look="input", opti
 
 _CLOSES, _ACTUAL, _PLACE = (at(f"e_{key}", "{no}") for key in ("closes", "actual", "place"))
 _KEY = t.searchable('SUBSTITUTE(TRIM({series}),"|","¦")&"|"&TRIM({edition})')
-_FIRST_ROW = "MATCH({key},h_key,0)"
 _ERRORS = t.known_errors("{no}", "{known}", "{checkpoint}")
 _FROM_TOP = f"MAX(1,{t.from_top('{n}', 'alpha')})"
 
@@ -128,7 +127,7 @@ def _days(grid: Grid) -> str:
 
 def _code() -> str:
     """A postponed edition passes a checkpoint twice, and only the later row has its code."""
-    criteria = {"no": "{no}", "days": "{days}", "as_of": '">="&INT({as_of})'}
+    criteria = {"no": "{no}", "days": "{days}", "as_of": '">="&{as_of}'}
     to_last = partial(t.stretch, first="{row}", last=at("e_last", "{no}"))
     later = ",".join(f"{to_last(f'h_{key}')},{test}" for key, test in criteria.items())
     return f'IFERROR(IF(COUNTIFS({later})>1,"",{{no}}*{t.EDITION}+{{days}}),"")'
@@ -153,7 +152,8 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
         working(
             "no",
             "Edition no.",
-            given("key", f"IF({_FIRST_ROW}={{row}},MAX({{^}})+1,INDEX({{^}},{_FIRST_ROW}))"),
+            # On an edition's first row, the key is not found above, and it takes the next number.
+            given("key", "IFERROR(INDEX({^},MATCH({key},h_key,0)),MAX({^})+1)"),
         ),
         working("days", "Days used", _days(grid), "General"),
         working("code", "Checkpoint code", _code()),

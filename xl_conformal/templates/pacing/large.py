@@ -18,7 +18,7 @@ from .stored import Stored
 # Past these, a spreadsheet program takes many seconds over each edit. The products are the rows
 # that it must search for all the cells of a sheet.
 LIVE_ROWS, LIVE_CELLS = 20_000, 100_000
-LIVE_SEARCHES, LIVE_OUTLOOK_SEARCHES = 600_000_000, 30_000_000
+LIVE_SEARCHES, LIVE_OUTLOOK_SEARCHES = 1_000_000_000, 30_000_000
 # Of a history that no workbook can hold, this many rows are kept.
 KEPT_ROWS = 5_000
 

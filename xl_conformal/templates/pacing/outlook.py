@@ -9,6 +9,7 @@ from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .terms import Where, at, given, working
 
+
 def _latest_with(key: str, *tests: Where) -> str:
     return t.latest_row(Where("no", "=", "{no}"), t.has("days"), t.has(key), *tests)
 
@@ -168,8 +169,12 @@ LAYOUT = Layout(
         ),
         working("count_before", "That row's count", _from_row("h_to_date", "before_row"), QUANTITY),
         working("slips", "Slips", given("no", _SLIP_WORDS)),
-        working("count_row", "Latest count's row", given("no", _latest_with("to_date")), array=True),
-        working("target_row", "Latest target's row", given("no", _latest_with("target")), array=True),
+        working(
+            "count_row", "Latest count's row", given("no", _latest_with("to_date")), array=True
+        ),
+        working(
+            "target_row", "Latest target's row", given("no", _latest_with("target")), array=True
+        ),
         working("past", "Last time's edition no.", _PAST),
         working("further", "Its count before, row", given("past", _FURTHER), array=True),
         working("nearer", "Its count after, row", given("further", _NEARER), array=True),

@@ -103,14 +103,12 @@ def _pace(curve: int) -> tuple[Column, ...]:
             strict=True,
         )
     )
-    latest = t.latest_row(t.Where("no", "=", no), t.has("to_date"))
     name = f"Edition {curve} back" if curve else "This edition"
     return (
         working(
             row,
             f"{name}: row",
-            f"IF(uses_to_date,{_sampled_row(curve, 'h_to_date', latest)},0)",
-            array=True,
+            f"IF(uses_to_date,{_sampled_row(curve, 'h_to_date', f'curve{curve}_last')},0)",
             size=POINTS,
         ),
         working(f"pace{curve}_days", f"{name}: days", days, size=POINTS),
@@ -170,6 +168,10 @@ def _curve_cells(curve: int) -> dict[str, tuple[str, str]]:
         f"curve{curve}_name": (
             "Its name",
             f'IF({no}=0,"",IF({short}="",{at("e_edition", no)}&"",{short}))',
+        ),
+        f"curve{curve}_last": (
+            "Its last count's row",
+            t.latest_row(t.Where("no", "=", no), t.has("to_date")),
         ),
         f"curve{curve}_from": ("Its first checkpoint", f"_xlfn.MAXIFS(h_code,h_no,{no})"),
         f"curve{curve}_to": ("Its last", f"_xlfn.MINIFS(h_code,h_no,{no})"),

@@ -136,7 +136,7 @@ _CHOSEN = {
         "IF(chosen_stored,N(INDEX(s_record_held,chosen_row)),SUM(a_held))",
     ),
 }
-ARRAYS = ("named_series", "chosen_row")
+ARRAYS = ("named_series", "chosen_row", *(f"curve{curve}_last" for curve in points.CURVES))
 # Name: label and formula. They are the same for every history, so that an edit can be told.
 CELLS: dict[str, tuple[str, str]] = (
     _STATE
