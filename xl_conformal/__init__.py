@@ -1,9 +1,29 @@
-"""Conformal prediction bands for forecasts in Excel, with a stated guarantee."""
+"""Conformal prediction bands for forecasts in Excel, with a stated guarantee.
+
+These mean the same in every function. Their types are in `xl_conformal.api.types`.
+
+numbers: One number, or a list, tuple, array or Series. None and NaN are blanks, never zeros: a
+    past row with one is skipped, and a blank forecast gets NaN. Arguments pair up by position. A
+    result is a float for one number, a Series for a Series, and otherwise an array.
+past_forecasts, past_actuals: One pair for each edition, the forecast made before its actual was
+    known. The guarantees assume that new errors are exchangeable with these.
+alpha: The miss rate, above 0 and at most 0.5: 0.1 gives a 90% band.
+score: The kind of error that is ranked, for an actual y and a forecast f. With q the ranked one:
+    "relative"  |y - f| / |f|        gives f ± q|f|
+    "absolute"  |y - f|              gives f ± q
+    "ape"       |y - f| / y          gives f/(1 + q) to f/(1 - q), for y and f above 0
+    "sqrt"      |y - f| / sqrt(|f|)  gives f ± q sqrt(|f|), and suits counts
+side: "both" ranks the errors' sizes. "upper" or "lower" ranks signed errors for that one bound,
+    and leaves the other infinite. "tails" ranks each tail apart, at alpha/2.
+
+`read_history` explains how a history is read, and `pacing_bands` how its bands are chosen.
+Bad input raises `InputError`, which says where it is and what to do.
+"""
 
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from .checks.errors import InputError
 
@@ -68,12 +88,17 @@ class _Package(ModuleType):
 sys.modules[__name__].__class__ = _Package
 
 
-def __getattr__(name: str) -> Any:
+def _load(name: str) -> object:
     for home in _HOMES if name in __all__ else ():
         if found := getattr(import_module(f".{home}", __name__), name, None):
             globals()[name] = found
             return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+# Hidden from type checkers, which would otherwise accept any name, however it was spelt.
+if not TYPE_CHECKING:
+    __getattr__ = _load
 
 
 def __dir__() -> list[str]:

@@ -1,6 +1,6 @@
 """Adaptive conformal inference (Gibbs and Candès, 2021): one step, a whole run, and its bound."""
 
-from typing import Any
+from typing import TYPE_CHECKING, overload
 
 import numpy as np
 
@@ -8,10 +8,30 @@ from ..checks import inputs
 from ..checks.errors import InputError
 from ..core import adaptive
 from ..core.adaptive import AciRun
+from ..core.ranks import Floats
+from .types import Figures, Number, Numbers
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def aci_step(alpha_t: Any, missed: Any, alpha: float = 0.1, gamma: float = 0.05) -> Any:
-    """The next working level: alpha_t + gamma * (alpha - missed). A blank leaves it alone.
+@overload
+def aci_step(alpha_t: Number, missed: Number, alpha: float = ..., gamma: float = ...) -> float: ...
+@overload
+def aci_step(
+    alpha_t: Numbers, missed: "pd.Series", alpha: float = ..., gamma: float = ...
+) -> "pd.Series[float]": ...
+@overload
+def aci_step(
+    alpha_t: Numbers, missed: Numbers, alpha: float = ..., gamma: float = ...
+) -> Floats: ...
+def aci_step(alpha_t: Numbers, missed: Numbers, alpha: float = 0.1, gamma: float = 0.05) -> Figures:
+    """The next working level: alpha_t + gamma * (alpha - missed) (Gibbs and Candès, 2021).
+
+    alpha_t: The level that the last band used. It is never clipped, so it may be 0 or less.
+    missed: 1 if that band missed, 0 if it held, or a share between. A blank leaves the level alone.
+    alpha: The miss rate to aim for.
+    gamma: How far one outcome moves the level, from 0 to 1.
 
     >>> aci_step(0.1, 1)
     0.055
@@ -31,18 +51,24 @@ def aci_step(alpha_t: Any, missed: Any, alpha: float = 0.1, gamma: float = 0.05)
 
 
 def aci_run(
-    scores: Any,
-    calibration: Any,
+    scores: Numbers,
+    calibration: Numbers,
     alpha: float = 0.1,
     gamma: float = 0.05,
     grow: bool = True,
     window: int | None = None,
     alpha_t: float | None = None,
 ) -> AciRun:
-    """Run the loop over `scores` in order. Each must be known before the next band is set.
+    """Repeat `aci_step` over a run in which each outcome is known before the next band is set.
 
-    Each score joins the calibration after its round, unless `grow` is false. `window` ranks only
-    the latest so many. `alpha_t` resumes an earlier run.
+    scores: The size of each round's error, in order. A blank leaves the level alone.
+    calibration: The sizes of errors from before the first round.
+    alpha, gamma: As in `aci_step`.
+    grow: Whether each score joins the calibration after its round.
+    window: Rank only this many of the latest scores.
+    alpha_t: The level to start from, if not `alpha`, such as to resume an earlier run.
+
+    Returns an `AciRun`, with each round's alpha_t, q, missed and next_alpha.
 
     >>> aci_run([10, 1], range(1, 10)).next_alpha.tolist()
     [0.055, 0.06]
@@ -71,8 +97,12 @@ def aci_bound(
 ) -> float:
     """The furthest that a live run's miss rate can be from alpha, whatever the data.
 
-    (max(a, 1 - a) + pending * gamma) / (rounds * gamma), where a is the starting level.
-    `pending` is the most bands awaiting an outcome at once, counting the newest.
+    It is (max(alpha_t, 1 - alpha_t) + pending * gamma) / (rounds * gamma). Gibbs and Candès (2021)
+    give the case of one band pending.
+
+    rounds: How many outcomes the run has had.
+    alpha, gamma, alpha_t: As in `aci_run`, but `gamma` must be above 0.
+    pending: The most bands awaiting an outcome at once, counting the newest.
 
     >>> round(aci_bound(168), 3)
     0.113

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Literal
 
 from ..checks import inputs
+from .types import Date, Floor, HistoryScore, MethodName, ReportBy, Side, Source
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -14,22 +15,26 @@ if TYPE_CHECKING:
 
 
 def read_history(
-    path: object,
+    path: Source,
     columns: Mapping[str, str] | None = None,
-    dates: str | None = None,
-    decimal: str | None = None,
+    dates: Literal["dmy", "mdy"] | None = None,
+    decimal: Literal[".", ","] | None = None,
     sheet: str | None = None,
-    editions: object = None,
+    editions: Source | None = None,
     year_end: int | None = None,
     horizon: int | None = None,
 ) -> "pd.DataFrame":
-    """Read a file or frame of any layout as the commands do, into one row for each forecast.
+    """Read a history of any layout as the commands do. docs/files.md describes the layouts.
 
-    `columns` maps our names to the file's headings. `dates` ("dmy" or "mdy") and `decimal`
-    ("." or ",") settle what the file cannot. `editions` is a file or frame with each edition's
-    series, date and target. `year_end` is the month, from 1 to 12, in which a fiscal year ends.
-    With `horizon`, it is a plain series, and the rows are our own forecasts of so many periods.
-    What was understood is in `frame.attrs["notes"]`. docs/files.md describes the layouts.
+    path: A file; a pandas, polars or Arrow frame; a list of dicts; or rows under a header.
+    columns: Our names mapped to its headings, such as {"actual": "Final"}.
+    dates, decimal: The order of day and month, and the decimal mark, where it cannot settle them.
+    sheet: Which of a workbook's sheets to read.
+    editions: A file or frame with each edition's series, date and target.
+    year_end: The month, from 1 to 12, in which a fiscal year ends.
+    horizon: Read it as a plain series, and make our own forecasts of so many periods ahead.
+
+    Returns one row for each forecast. What was understood is in `frame.attrs["notes"]`.
     """
     from .. import reading
     from ..history.table import Hints
@@ -47,9 +52,9 @@ def read_history(
 
 
 def prepared(
-    source: object,
+    source: Source,
     columns: Mapping[str, str] | None,
-    editions: object,
+    editions: Source | None,
     year_end: int | None,
     horizon: int | None,
     since: float | None,
@@ -75,24 +80,38 @@ def _beside_rows(result: "pd.DataFrame", found: "Entries", is_file: bool) -> "pd
 
 
 def pacing_bands(
-    frame: Any,
+    frame: Source,
     alpha: float = 0.1,
-    method: str | None = None,
-    score: str | None = None,
+    method: MethodName | None = None,
+    score: HistoryScore | None = None,
     gamma: float = 0.01,
-    floor: str = "auto",
-    since: Any = None,
+    floor: Floor = "auto",
+    since: Date | None = None,
     whole_path: bool = False,
     columns: Mapping[str, str] | None = None,
-    side: str = "both",
-    editions: object = None,
+    side: Side = "both",
+    editions: Source | None = None,
     year_end: int | None = None,
     horizon: int | None = None,
 ) -> "pd.DataFrame":
     """A band for every row of a history, from only what was known on that row's day.
 
-    `method` is "auto" unless a `score` or `whole_path` is given, which means "split". `side` is
-    as in `forecast_band`, and `columns` and the last three are as in `read_history`.
+    Each other edition that had closed by then gives one score: that of its nearest forecast made at
+    least as far out.
+
+    frame, columns, editions, year_end, horizon: The history and how to read it, as in
+        `read_history`.
+    alpha, side: See `help(xl_conformal)`.
+    method: "split" ranks the scores, "aci" also adapts the level, and "auto" is split until the
+        record favours a learned band. Left out, it is "auto", unless `score` or `whole_path` is
+        given, which means "split".
+    score: As in `help(xl_conformal)`, or "cqr" to repair the published bounds as `cqr_band` does.
+        Left out, it is "relative".
+    gamma: For "aci", how far one closing date moves the level.
+    floor: The least that a bound may be: "auto" (0 while no actual has been negative), "none",
+        "zero" or "to_date" (the row's count).
+    since: Ignore editions that closed before this date.
+    whole_path: Give bands that hold at all of an edition's checkpoints at once.
 
     Returns, in the input's row order: lower, upper, n (closed editions), coverage, alpha_t (the
     working level), forecast, status, closing_dates (of those editions), and the record of such
@@ -117,31 +136,37 @@ def pacing_bands(
 
 
 def coverage_report(
-    frame: Any,
+    frame: Source,
     alpha: float = 0.1,
-    method: str | None = None,
-    score: str | None = None,
-    by: str | None = None,
+    method: MethodName | None = None,
+    score: HistoryScore | None = None,
+    by: ReportBy | None = None,
     plus_minus: float | None = None,
     gamma: float = 0.01,
-    floor: str = "auto",
-    since: Any = None,
+    floor: Floor = "auto",
+    since: Date | None = None,
     whole_path: bool = False,
     columns: Mapping[str, str] | None = None,
-    editions: object = None,
+    editions: Source | None = None,
     year_end: int | None = None,
     horizon: int | None = None,
 ) -> "pd.DataFrame":
     """How the published bands, ours and the textbook's fared on the closed rows of a history.
 
-    `by` is "all", "checkpoint", "series" or "group"; left out, each in turn. `plus_minus` stands in
-    for missing published bounds. Unbounded bands are counted apart and judged nowhere.
+    by: How to divide the rows. Left out, each way in turn.
+    plus_minus: The ± share, such as 0.08, that stands in for missing published bounds.
+    The rest are as in `pacing_bands`.
+
+    Returns a row for each by, key and band, with: judged and unbounded (counts of rows; the latter
+    are judged nowhere), coverage, above and below (counts of misses), the mean width,
+    interval_score (width + 2/alpha times the distance missed; Gneiting and Raftery, 2007), and
+    like_for_like (that score on the rows where every band is finite).
     """
     from ..history import live, report
     from ..history.rules import Rules
 
     rules = Rules.checked(alpha, method, score, gamma, floor, since, whole_path)
-    by = None if by is None else inputs.choice(by, "by", report.CUTS)
+    cut = None if by is None else inputs.choice(by, "by", report.CUTS)
     quoted = None if plus_minus is None else inputs.share(plus_minus, "plus_minus")
     history = prepared(frame, columns, editions, year_end, horizon, rules.since)
     rivals = {
@@ -149,6 +174,6 @@ def coverage_report(
         rules.method: live.replayed(history, rules).band,
         "textbook": report.textbook_band(history, rules),
     }
-    result = report.report(history, rivals, rules.alpha, by)
+    result = report.report(history, rivals, rules.alpha, cut)
     result.attrs["notes"] = history.entries.notes
     return result

@@ -1,40 +1,36 @@
 """Where the open editions stand, and what they add up to. pandas loads on the first call."""
 
-import datetime as dt
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from ..checks import inputs
 from .histories import prepared
+from .types import Date, Floor, HistoryScore, MethodName, Source, TotalBy, TotalSide
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from ..history.outlook import Current
 
-Method = Literal["auto", "split", "aci"]
-ScoreName = Literal["relative", "absolute", "ape", "sqrt", "cqr"]
-Floor = Literal["auto", "none", "zero", "to_date"]
-
 
 def pacing_outlook(
-    history: object,
+    history: Source,
     alpha: float = 0.1,
-    method: Method | None = None,
-    score: ScoreName | None = None,
+    method: MethodName | None = None,
+    score: HistoryScore | None = None,
     gamma: float = 0.01,
     floor: Floor = "auto",
-    since: str | dt.date | None = None,
+    since: Date | None = None,
     horizon: int | None = None,
     columns: Mapping[str, str] | None = None,
-    editions: object = None,
+    editions: Source | None = None,
     year_end: int | None = None,
 ) -> "pd.DataFrame":
     """One row for each open edition, soonest to close first.
 
-    `history` is a file, a frame, or rows with a header. `alpha` is the miss rate. `method`,
-    `score`, `gamma`, `floor` and `since` choose the band, as in `pacing_bands`. `horizon`,
-    `columns`, `editions` and `year_end` say how to read the history, as in `read_history`.
+    history, horizon, columns, editions, year_end: The history and how to read it, as in
+        `read_history`.
+    alpha, method, score, gamma, floor, since: These choose the band, as in `pacing_bands`.
 
     Returns series, edition, the latest forecast, lower, upper, level (the band's coverage, which is
     less than was asked if too few editions have closed), to_date, last_time (the last edition's
@@ -57,21 +53,21 @@ def pacing_outlook(
 
 
 def total_band(
-    history: object,
+    history: Source,
     alpha: float = 0.1,
-    by: Literal["series", "group"] | None = None,
+    by: TotalBy | None = None,
     during: str | int | None = None,
     ahead: int | None = None,
-    side: Literal["both", "upper", "lower"] = "both",
+    side: TotalSide = "both",
     target: float | None = None,
-    method: Method | None = None,
-    score: ScoreName | None = None,
+    method: MethodName | None = None,
+    score: HistoryScore | None = None,
     gamma: float = 0.01,
     floor: Floor = "auto",
-    since: str | dt.date | None = None,
+    since: Date | None = None,
     horizon: int | None = None,
     columns: Mapping[str, str] | None = None,
-    editions: object = None,
+    editions: Source | None = None,
     year_end: int | None = None,
 ) -> "pd.DataFrame":
     """A band and a chance for the sum of the open editions. Its coverage is approximate.
@@ -79,10 +75,13 @@ def total_band(
     From the editions' half-widths s, the total's is sqrt((1 - rho) sum(s^2) + rho sum(s)^2), where
     rho is how far past errors moved together.
 
-    `by` gives a total for each series or group. `during` adds up a period such as 2026, "2026-Q3"
-    or "2026-04 to 2026-09", with closed editions at their actuals. `ahead` adds up each series'
-    next so many periods. `side="upper"` gives one bound, such as a stock level for that lead time.
-    `target` replaces the sum of the editions' own. The rest are as in `pacing_outlook`.
+    by: Give a total for each series or group.
+    during: Add up a period such as 2026, "2026-Q3" or "2026-04 to 2026-09", with closed editions at
+        their actuals.
+    ahead: Add up each series' next so many periods.
+    side: "upper" or "lower" gives one bound, such as a stock level for a lead time.
+    target: The total's own target, in place of the sum of the editions'.
+    The rest are as in `pacing_outlook`.
 
     Returns the series or group if `by` is given, then forecast, lower, upper, level, status,
     target, chance, and how many open and closed editions are in the sum.

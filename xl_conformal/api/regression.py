@@ -9,12 +9,15 @@ from ..checks.errors import InputError
 from ..core import resampling
 from ..core.bands import Band
 from ..core.ranks import Floats
+from .types import Figures, Numbers, Regressor
 
 
-class _Rows:
+class _Cases:
     """Predictors as tables with one row to a case, and the past rows that can be fitted."""
 
-    def __init__(self, new_x: Any, past_x: Any, past_actuals: Any, model: Any) -> None:
+    def __init__(
+        self, new_x: Any, past_x: Any, past_actuals: Numbers, model: Regressor | None
+    ) -> None:
         if model is not None and not (hasattr(model, "fit") and hasattr(model, "predict")):
             raise InputError(f"model: found a {type(model).__name__}. It needs fit and predict.")
         inputs.same_index(past_x=past_x, past_actuals=past_actuals)
@@ -54,28 +57,36 @@ class _Rows:
 
 
 def enbpi_band(
-    new_x: Any,
-    past_x: Any,
-    past_actuals: Any,
+    new_x: Numbers,
+    past_x: Numbers,
+    past_actuals: Numbers,
     alpha: float = 0.1,
-    new_actuals: Any = None,
+    new_actuals: Numbers = None,
     gamma: float = 0.0,
     models: int = 50,
     seed: int = 0,
-    model: Any = None,
-) -> Band:
-    """EnbPI (Xu and Xie, 2021), on least squares or any `model` with fit and predict.
+    model: Regressor | None = None,
+) -> Band[Figures]:
+    """EnbPI (Xu and Xie, 2021): the mean of bootstrap models, plus quantiles of their residuals.
 
-    Past rows go oldest first. Each of `new_actuals` slides the residual window for later rows and,
-    with `gamma` above 0, adapts their level. Coverage is approximate, and needs stationary errors.
+    Each past row's residual is from the models that did not see it. Coverage is approximate, and
+    needs stationary errors.
+
+    new_x, past_x, past_actuals, alpha, model: As in `jackknife_band`. Past rows go oldest first.
+    new_actuals: The new cases' actuals so far. Each slides the window of residuals for later cases.
+    gamma: Above 0, `new_actuals` also adapt the level, as in `aci_step`.
+    models: How many models to fit, from 10 to 1,000.
+    seed: The same seed gives the same band.
+
+    Returns a `Band`, shaped as in `jackknife_band`.
 
     >>> band = enbpi_band(21, range(20), [2 * x + x % 3 for x in range(20)], 0.2)
     >>> band.lower < 43 < band.upper
     True
     """
     alpha, gamma = inputs.target_alpha(alpha), inputs.step_size(gamma)
-    rows = _Rows(new_x, past_x, past_actuals, model)
-    arrived = np.full(len(rows.complete), np.nan)
+    cases = _Cases(new_x, past_x, past_actuals, model)
+    arrived = np.full(len(cases.complete), np.nan)
     if new_actuals is not None:
         given = inputs.numbers(new_actuals, "new_actuals")
         arrived = inputs.columns(new_x=arrived, new_actuals=given)[1]
@@ -83,24 +94,37 @@ def enbpi_band(
         raise InputError("gamma adapts to outcomes as they arrive. Give new_actuals too.")
     models, seed = inputs.whole(models, "models", 10, 1000), inputs.whole(seed, "seed", 0)
     forecast, residuals = resampling.bootstrap(
-        rows.new, rows.past, rows.actuals, models, seed, model
+        cases.new, cases.past, cases.actuals, models, seed, model
     )
-    band = resampling.enbpi(forecast, residuals, arrived[rows.complete], alpha, gamma)
-    return inputs.band_like(new_x, rows.with_blanks(band))
+    band = resampling.enbpi(forecast, residuals, arrived[cases.complete], alpha, gamma)
+    return inputs.band_like(new_x, cases.with_blanks(band))
 
 
 def jackknife_band(
-    new_x: Any, past_x: Any, past_actuals: Any, alpha: float = 0.1, model: Any = None
-) -> Band:
-    """Jackknife+ (Barber et al., 2021), on least squares or any `model` with fit and predict.
+    new_x: Numbers,
+    past_x: Numbers,
+    past_actuals: Numbers,
+    alpha: float = 0.1,
+    model: Regressor | None = None,
+) -> Band[Figures]:
+    """Jackknife+ (Barber et al., 2021). It guarantees 1 - 2 alpha, and usually covers 1 - alpha.
 
-    It guarantees 1 - 2 * alpha, and usually covers near 1 - alpha.
+    Each past row is left out of one fit, which gives a forecast f and that row's error R. The band
+    runs from the k-th largest f - R to the k-th smallest f + R, with k as in `conformal_q`.
+
+    new_x: The predictors of the cases to forecast, one case to a row. A flat list is many cases
+        if there is one predictor, and otherwise one case.
+    past_x, past_actuals: The same predictors for past cases, and their actuals.
+    alpha: The miss rate.
+    model: Anything with fit and predict. Left out, least squares with an intercept.
+
+    Returns a `Band`: of floats for one case, and otherwise with an entry for each.
 
     >>> band = jackknife_band(21, range(20), [2 * x + x % 3 for x in range(20)], 0.2)
     >>> band.lower < 43 < band.upper
     True
     """
     alpha = inputs.target_alpha(alpha)
-    rows = _Rows(new_x, past_x, past_actuals, model)
-    band = resampling.jackknife_plus(rows.new, rows.past, rows.actuals, alpha, model)
-    return inputs.band_like(new_x, rows.with_blanks(band))
+    cases = _Cases(new_x, past_x, past_actuals, model)
+    band = resampling.jackknife_plus(cases.new, cases.past, cases.actuals, alpha, model)
+    return inputs.band_like(new_x, cases.with_blanks(band))

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..checks import inputs, limits
 from ..checks.errors import InputError
@@ -11,10 +10,13 @@ from ..core import bands, calibrate
 from ..core.bands import Band
 from ..core.ranks import Floats
 from ..core.series import backtest
+from .types import Numbers, Side
 
 
 class SeriesBand(NamedTuple):
-    """A row for each step ahead. With several series, a column for each."""
+    """Forecasts and their bounds: a row for each step ahead, and a column for each of several
+    series. A bound is infinite on an open side, or where the values are too few for the level.
+    """
 
     forecast: Floats
     lower: Floats
@@ -22,19 +24,23 @@ class SeriesBand(NamedTuple):
 
 
 def series_band(
-    values: ArrayLike,
+    values: Numbers,
     horizon: int,
     alpha: float = 0.1,
     season: int | None = None,
-    side: str = "both",
+    side: Side = "both",
 ) -> SeriesBand:
-    """Forecast the `horizon` periods after the last value, with bands from a backtest.
+    """Forecast the next periods of a plain series, with bands from a backtest.
 
-    `values` are evenly spaced and oldest first: one series, or a table with one to a column. A
-    blank is a gap, not a zero. `season` is the periods in a cycle, such as 12 for months or 1 for
-    none; left out, it is chosen from the values. `side` is as in `forecast_band`.
+    values: Evenly spaced and oldest first: one series, or a table with one to a column. A blank is
+        a gap, not a zero.
+    horizon: How many periods to forecast after the last value.
+    alpha, side: See `help(xl_conformal)`.
+    season: The periods in a cycle, such as 12 for months or 1 for none. Left out, it is chosen from
+        the values.
 
-    The bands are backtested, and carry no guarantee. docs/series.md gives the method.
+    Returns a `SeriesBand`: forecast, lower and upper. The bands are backtested, and carry no
+    guarantee. docs/series.md gives the method.
 
     >>> series_band([10, 20, 30, 40, 50, 60], 2).forecast.round(6).tolist()
     [70.0, 80.0]
@@ -52,7 +58,7 @@ def series_band(
     return SeriesBand(*(column[:, 0] if table.shape[1] == 1 else column for column in columns))
 
 
-def _table(values: ArrayLike) -> Floats:
+def _table(values: Numbers) -> Floats:
     """A column for each series, down to the last period that has a value."""
     table = inputs.numbers(values, "values")
     if table.ndim > 2:

@@ -1,11 +1,11 @@
 """Turn what users pass into clean arrays and settings, or say what is wrong and where."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from decimal import Decimal
 from itertools import chain
 from numbers import Real
-from typing import Any
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -14,6 +14,8 @@ from ..core.bands import Band
 from ..core.ranks import Flags, Floats, Ints
 from ..core.scores import SCORES, Score
 from .errors import InputError
+
+Word = TypeVar("Word", bound=str)
 
 PLAIN = {float, int, type(None)}
 FEW_LABELS = 1_000
@@ -152,12 +154,12 @@ def share(value: Any, name: str) -> float:
     return found
 
 
-def choice(value: Any, name: str, options: Iterable[str]) -> str:
+def choice(value: Any, name: str, options: Collection[Word]) -> Word:
     word = value.strip().lower() if isinstance(value, str) else None
     if word is None or word not in options:
         found = "a blank" if is_blank(value) else f'"{str(value)[:60]}"'
         raise InputError(f"{name}: found {found}. Use one of: {', '.join(options)}.")
-    return word
+    return cast(Word, word)
 
 
 def switch(value: Any, name: str) -> bool:
@@ -256,5 +258,5 @@ def like(template: Any, values: Floats) -> Any:
     return values
 
 
-def band_like(template: Any, band: Band) -> Band:
+def band_like(template: object, band: Band) -> Band[Any]:
     return Band(like(template, np.asarray(band.lower)), like(template, np.asarray(band.upper)))

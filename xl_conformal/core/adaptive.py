@@ -9,7 +9,12 @@ from .ranks import Floats, Ints, rank
 
 
 class AciRun(NamedTuple):
-    """One entry for each round."""
+    """An adaptive run, with one entry for each round.
+
+    alpha_t, next_alpha: The working level before the round, and after it.
+    q: The largest score that its band allowed: inf if unbounded, and -inf if empty.
+    missed: 1 or 0, or NaN where the score was blank.
+    """
 
     alpha_t: Floats
     q: Floats

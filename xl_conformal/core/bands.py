@@ -1,9 +1,6 @@
-"""Bands, and whether an actual fell inside one.
+"""Bands, and whether an actual fell inside one."""
 
-An unbounded side is infinite. An empty band runs from inf to -inf. NaN is no band at all.
-"""
-
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,12 +11,26 @@ from .scores import Score
 ROUNDING = 1e-12
 
 
-class Band(NamedTuple):
-    lower: Any
-    upper: Any
+if TYPE_CHECKING:
+    import typing_extensions
+
+    # A plain `Band` is of arrays. Python's own TypeVar takes a default only from 3.13.
+    Figure = typing_extensions.TypeVar("Figure", covariant=True, default=Floats)
+else:
+    Figure = TypeVar("Figure", covariant=True)
 
 
-def symmetric(score: Score, forecast: Floats, q: Any) -> Band:
+class Band(NamedTuple, Generic[Figure]):
+    """The least and the most that an actual is expected to be: two floats, arrays or Series.
+
+    An unbounded side is infinite. An empty band runs from inf to -inf. NaN is no band at all.
+    """
+
+    lower: Figure
+    upper: Figure
+
+
+def symmetric(score: Score, forecast: Floats, q: float | Floats) -> Band:
     return Band(*score.around(forecast, q))
 
 
@@ -33,7 +44,7 @@ def emptied_if_crossed(band: Band) -> Band:
     return Band(np.where(crossed, np.inf, band.lower), np.where(crossed, -np.inf, band.upper))
 
 
-def widened(band: Band, q: Any) -> Band:
+def widened(band: Band, q: float | Floats) -> Band:
     return emptied_if_crossed(Band(band.lower - q, band.upper + q))
 
 

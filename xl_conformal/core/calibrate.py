@@ -1,13 +1,15 @@
 """Turn signed past errors into limits on new ones, by side, group and weight."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal, get_args
 
 import numpy as np
 
 from .bands import Band, emptied_if_crossed, magnitude
 from .ranks import Flags, Floats, Ints, quantile, tie_share, weighted_quantile
 
-SIDES = ("both", "upper", "lower", "tails")
+Side = Literal["both", "upper", "lower", "tails"]
+SIDES: tuple[Side, ...] = get_args(Side)
 
 
 def members(groups: Ints, count: int) -> list[Ints]:

@@ -6,9 +6,9 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 from .. import saving
+from ..api.types import Source
 from ..checks.errors import InputError, naming
 from ..history.entries import Entries
 from ..history.table import Hints
@@ -124,20 +124,24 @@ def refresh_one(path: Path, new: Entries | None, check: bool, replace: bool) -> 
 
 def refresh(
     path: "str | os.PathLike[str]",
-    append: Any = None,
+    append: Source | None = None,
     check: bool = False,
     columns: Mapping[str, str] | None = None,
     replace: bool = False,
-    editions: object = None,
+    editions: Source | None = None,
     year_end: int | None = None,
     horizon: int | None = None,
 ) -> Refreshed:
     """Bring a workbook's formulas and saved results up to date, in place and atomically.
 
-    `append` is a file or DataFrame of new forecasts and arrived actuals, and `replace` lets it
-    restate old figures. The last three are as in `read_history`, but a workbook made from a plain
-    series remembers its own. With `check`, nothing is written. A workbook that cannot be
-    refreshed raises InputError and is left as it was.
+    path: The workbook. One that cannot be refreshed raises InputError and is left as it was.
+    append: A file or frame of new forecasts and arrived actuals.
+    check: Write nothing, and say what would change.
+    replace: Let `append` restate old figures.
+    columns, editions, year_end, horizon: How to read `append`, as in `read_history`. A workbook
+        made from a plain series remembers its own.
+
+    Returns a `Refreshed`, which says what changed.
     """
     if append is None and (replace or editions is not None):
         raise InputError("replace and editions apply to the rows appended, so they need append.")
