@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .order_stats import SliceRanks
-from .ranks import Floats, Ints, rank
+from .ranks import Flags, Floats, Ints, rank
 
 
 class AciRun(NamedTuple):
@@ -46,6 +46,7 @@ def run(
     known = ~np.isnan(scores)
     pool = SliceRanks(np.concatenate([calibration, scores[known]]) if grow else calibration)
     rounds = np.cumsum(known) - known
+    # Each round ranks pool[first:stop], which ends before its own score.
     stop = len(calibration) + rounds * grow
     first = np.maximum(stop - window, 0) if window else np.zeros_like(stop)
     n = stop - first
@@ -53,20 +54,37 @@ def run(
     below = pool.count_below(first[known], stop[known], scores[known])
     missed = np.full(len(scores), np.nan)
     missed[known] = _misses(n[known], below, alpha, gamma, start)
-    used = level_after(start, rounds, np.nancumsum(missed) - (missed == 1), alpha, gamma)
+    earlier_misses = np.nancumsum(missed) - (missed == 1)
+    unrounded = level_after(start, rounds, earlier_misses, alpha, gamma)
     before, after = levels(missed, start, alpha, gamma)
-    return AciRun(before, pool.kth(first, stop, rank(n, used)), missed, after)
+    return AciRun(before, pool.kth(first, stop, rank(n, unrounded)), missed, after)
 
 
-def _misses(n: Ints, below: Ints, alpha: float, gamma: float, start: float) -> Any:
+def _misses(n: Ints, below: Ints, alpha: float, gamma: float, start: float) -> Flags:
     """A round misses unless earlier misses have sunk the level far enough to cover it."""
     if gamma == 0:
         return below >= rank(n, start)
+    missed, so_far = [], 0
+    for most in _most_earlier_misses(n, below, alpha, gamma, start).tolist():
+        miss = so_far <= most
+        missed.append(miss)
+        so_far += miss
+    return np.array(missed, bool)
+
+
+def _most_earlier_misses(n: Ints, below: Ints, alpha: float, gamma: float, start: float) -> Floats:
+    """For each round, the most earlier misses after which its band would still be too narrow.
+
+    This takes the arithmetic out of the loop over rounds, which is left only to count.
+    """
     rounds = np.arange(len(n))
-    nearest = np.round((level_after(start, rounds, 0, alpha, gamma) - 1 + below / (n + 1)) / gamma)
-    too_few = nearest - (below < rank(n, level_after(start, rounds, nearest, alpha, gamma)))
-    misses = 0
-    return np.diff([0, *[misses := misses + (misses <= most) for most in too_few.tolist()]])
+    with_no_misses = level_after(start, rounds, 0, alpha, gamma)
+    # The rank is `below` at the level 1 - below/(n + 1). Each miss lowers the level by gamma.
+    to_fall = with_no_misses - 1 + below / (n + 1)
+    nearest = np.round(to_fall / gamma)
+    # Rounding may have gone one too far. The rank itself settles that.
+    covered = below < rank(n, level_after(start, rounds, nearest, alpha, gamma))
+    return nearest - covered
 
 
 def miss_rate_bound(rounds: int, start: float, gamma: float, pending: int) -> float:

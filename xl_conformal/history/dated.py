@@ -68,23 +68,40 @@ def next_checkpoint(history: History, scorable: Flags) -> Floats:
 
 def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Checkpoint]:
     """Furthest out first, so that a donor's own band is settled before it is used."""
-    closings = np.unique(history.closes[scorable])
-    base = groups.astype(np.int64) * (len(closings) + 1)
-    known = np.searchsorted(closings, history.as_of, "right")
-    known_by = base + np.where(history.before_scores, 0, known)
-    closing = base + np.searchsorted(closings, history.closes)
+    closing, group_key, known_key = _keys(history, scorable, groups)
     pool = np.flatnonzero(scorable)
     pool = pool[np.argsort(closing[pool] * history.editions + history.edition[pool])]
     pool_days, pool_next = history.days[pool], next_checkpoint(history, scorable)[pool]
-    order = np.lexsort((history.as_of, groups, -history.days))
-    for rows in (
-        np.split(order, np.flatnonzero(np.diff(history.days[order])) + 1) if history.size else ()
-    ):
+    for rows in _rows_by_checkpoint(history, groups):
         days = history.days[rows[0]]
+        # Of each edition, the nearest forecast that was made at least this far out.
         donors = pool[(pool_next < days) & (days <= pool_days)]
-        keys = closing[donors]
-        start, stop = np.searchsorted(keys, base[rows]), np.searchsorted(keys, known_by[rows])
+        donor_keys = closing[donors]
+        start = np.searchsorted(donor_keys, group_key[rows])
+        stop = np.searchsorted(donor_keys, known_key[rows])
         place = np.full(history.editions, -1)
         place[history.edition[donors]] = np.arange(len(donors))
         own = place[history.edition[rows]]
-        yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1), keys)
+        yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1), donor_keys)
+
+
+def _keys(history: History, scorable: Flags, groups: Ints) -> tuple[Ints, Ints, Ints]:
+    """Whole numbers that sort by group and then by closing date, so that a row's past is a slice.
+
+    For each row: the key of its own closing date, its group's first key, and the first key that
+    had not closed by its day.
+    """
+    dates = np.unique(history.closes[scorable])
+    group_key = groups.astype(np.int64) * (len(dates) + 1)
+    closing = group_key + np.searchsorted(dates, history.closes)
+    # "right", because an actual is known on its outcome date.
+    dates_known = np.searchsorted(dates, history.as_of, "right")
+    return closing, group_key, group_key + np.where(history.before_scores, 0, dates_known)
+
+
+def _rows_by_checkpoint(history: History, groups: Ints) -> list[Ints]:
+    """Furthest out first; within a checkpoint, in order of group and date."""
+    if not history.size:
+        return []
+    order = np.lexsort((history.as_of, groups, -history.days))
+    return np.split(order, np.flatnonzero(np.diff(history.days[order])) + 1)

@@ -30,8 +30,8 @@ class _AdaptiveLevel:
         self.feedback = Feedback(
             history, (0, 0.0), lambda sums, share: (sums[0] + 1, sums[1] + share)
         )
-        # Forecasts made on one closing day would each wait for the other's band, so none count.
-        self.counts = ~np.isnan(errors[0].scores) & (history.as_of < history.closes)
+        # Forecasts made on one closing day would each wait for the other's band, so none do.
+        self.feeds_back = ~np.isnan(errors[0].scores) & (history.as_of < history.closes)
         self.widening = rules.widening(history)
         floor = rules.floors(history)
         centre = sum(history.published) / 2 if rules.score == CQR else history.forecast
@@ -60,10 +60,10 @@ class _AdaptiveLevel:
         in_each_tail = [self._beaten(at, *pair) for pair in zip(self.errors, pools, strict=True)]
         beaten, n = np.max(in_each_tail, axis=0).tolist(), at.n.tolist()
 
-        def misses(i: int, sums: tuple[int, float]) -> bool:
+        def would_miss(i: int, sums: tuple[int, float]) -> bool:
             level = level_after(alpha, *sums, alpha, gamma)
             return bool(beaten[i] >= rank(n[i], level / tail_count))
 
-        counted = self.counts[at.rows] & (at.n >= self.rules.fewest)
-        rounds, shares = np.array(self.feedback.states(at, counted, misses)).T
+        counted = self.feeds_back[at.rows] & (at.n >= self.rules.fewest)
+        rounds, shares = np.array(self.feedback.states(at, counted, would_miss)).T
         return level_after(alpha, rounds, shares, alpha, gamma)

@@ -43,9 +43,12 @@ def ranked(
 
 
 def _kth_of_others(at: Checkpoint, pool: SliceRanks, scores: Floats, k: Floats) -> Floats:
+    """A row made on its closing day has its own edition in the pool. Where that score is among
+    the k smallest, the k-th of the others is one place further up.
+    """
     q = pool.kth(at.start, at.stop, k)
     closing_day = np.flatnonzero(at.own >= 0)
-    counted = closing_day[scores[at.donors[at.own[closing_day]]] <= q[closing_day]]
-    if len(counted):
-        q[counted] = pool.kth(at.start[counted], at.stop[counted], k[counted] + 1)
+    displaced = closing_day[scores[at.donors[at.own[closing_day]]] <= q[closing_day]]
+    if len(displaced):
+        q[displaced] = pool.kth(at.start[displaced], at.stop[displaced], k[displaced] + 1)
     return q

@@ -26,14 +26,15 @@ def replay(history: History, rules: Rules) -> Replay:
         "editions times checkpoints",
         "Round days_out to weeks.",
     )
+    # By edition and checkpoint: the error that speaks for it, and whether it was forecast there.
     spoken = np.full((history.editions, len(days)), np.nan)
     for at in dated.checkpoints(history, scored, history.group):
         spoken[history.edition[at.donors], column[at.rows[0]]] = signed[at.donors]
-    own = np.zeros(spoken.shape, bool)
-    own[history.edition[scored], column[scored]] = True
+    forecast_at = np.zeros(spoken.shape, bool)
+    forecast_at[history.edition[scored], column[scored]] = True
     closes = np.full(history.editions, np.inf)
     closes[history.edition[scored]] = history.closes[scored]
-    lengths = own.sum(axis=1)
+    lengths = forecast_at.sum(axis=1)
 
     reach = np.full((2, *spoken.shape), np.inf)
     n = np.zeros(spoken.shape, np.int32)
@@ -42,7 +43,7 @@ def replay(history: History, rules: Rules) -> Replay:
         speakers = (~np.isnan(spoken[past])).sum(axis=0)
         # A checkpoint that too few editions reached has no trustworthy scale.
         enough = speakers >= rules.fewest
-        allowed = _reach(spoken[past], own[past], speakers, rules)
+        allowed = _reach(spoken[past], forecast_at[past], speakers, rules)
         reach[:, editions] = np.where(enough, allowed, np.inf)[:, None]
         n[editions] = np.where(enough, len(past), speakers)
         dates[editions] = len(set(closes[past].tolist()))
@@ -86,14 +87,16 @@ def _pools(history: History, closes: Floats) -> Iterator[tuple[Ints, Ints]]:
                 yield edition[None], past[past != edition]
 
 
-def _reach(errors: Floats, own: Flags, speakers: Ints, rules: Rules) -> tuple[Floats, Floats]:
+def _reach(
+    errors: Floats, forecast_at: Flags, speakers: Ints, rules: Rules
+) -> tuple[Floats, Floats]:
     """The error allowed below and above at each checkpoint.
 
     The new edition's error will join each mean. Counting it as 0 overstates the past multiples,
     and the last step solves for the error whose own multiple would be the ranked one.
     """
     totals, places = np.nansum(np.abs(errors), axis=0), speakers + 1
-    multiples = np.where(own, errors, 0) / np.where(totals > 0, totals, 1) * places
+    multiples = np.where(forecast_at, errors, 0) / np.where(totals > 0, totals, 1) * places
     ranked, allowed = tails(rules.side, -multiples, multiples), []
     for tail in ranked:
         worst = quantile(tail.scores.max(axis=1, initial=0), rules.alpha / rules.tail_count)

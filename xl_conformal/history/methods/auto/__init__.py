@@ -109,9 +109,9 @@ def _outscored(history: History, closed: Flags, pasts: Pasts, standing: blend.St
     editions = pasts.group.total(counted)
     margin = 1 + MARGIN / np.sqrt(np.maximum(editions, 1))
     behind = (editions >= FEWEST_EDITIONS) & (standing.of_split > standing.of_best * margin)
-    since = np.full(history.group.max() + 1, np.inf)
-    np.minimum.at(since, history.group[behind], history.as_of[behind])
-    return history.as_of >= since[history.group]
+    first_behind = np.full(history.group.max() + 1, np.inf)
+    np.minimum.at(first_behind, history.group[behind], history.as_of[behind])
+    return history.as_of >= first_behind[history.group]
 
 
 def _opened(history: History, band: Band, bounded: Flags, rules: Rules) -> Band:
