@@ -39,6 +39,11 @@ def test_a_run_equals_the_exact_loop(gamma, grow, window):
     )
 
 
+def test_with_no_step_a_round_misses_just_past_the_kth_score():
+    """Of the scores 1 to 9, the 8th sets an 80% band."""
+    assert aci_run([8, 8.5], range(1, 10), 0.2, 0, grow=False).missed.tolist() == [0, 1]
+
+
 def test_a_resumed_run_is_the_same_run():
     scores = np.random.default_rng(4).exponential(size=300)
     first = aci_run(scores[50:150], scores[:50])
