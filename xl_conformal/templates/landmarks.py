@@ -44,7 +44,10 @@ def named_area(book: Package, name: str) -> Area:
 
 
 def named_value(book: Package, name: str) -> Scalar:
-    return book.value(named_area(book, name).corner)
+    at = named_area(book, name).corner
+    value = book.value(at)
+    # openpyxl drops even the result of a TRUE that LibreOffice has saved.
+    return book[at.sheet].truth(at.column, at.row) if value is None else value
 
 
 def our_areas(book: Package) -> list[Area]:

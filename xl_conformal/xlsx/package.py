@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ..checks.errors import InputError
 from . import markup
-from .addresses import Area, Place, area_of
+from .addresses import LAST_ROW, Area, Place, area_of
 from .archive import open_archive, require_modest_sheet
 from .markup import Element
 from .sheet import Formula, Scalar, Sheet, unescaped
@@ -217,7 +217,9 @@ class Package:
         """Add or change names, leaving alone those that another program has only respelled."""
         names = self.names()
         for name, area in areas.items():
-            if area_of(names.get(name, "")) != area:
+            # They save a whole column with no row numbers.
+            text = re.sub(r"(\$[A-Z]+):(\$[A-Z]+)$", rf"\1$1:\2${LAST_ROW}", names.get(name, ""))
+            if area_of(text) != area:
                 self.set_name(name, area.absolute)
 
     def remove_name(self, name: str, sheet: str | None = None) -> None:

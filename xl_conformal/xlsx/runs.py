@@ -1,9 +1,11 @@
 """A run of cells down a column that a template owns, and how it is written without loss."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, repeat
 
 from ..checks.errors import InputError
@@ -11,8 +13,10 @@ from .addresses import Area
 from .package import Package
 from .sheet import Formula, Scalar, Sheet, same
 
-# What differs between the cells of one filled-down formula, or between programs that save it.
-_INCIDENTAL = re.compile(r"\$?[A-Z]{1,3}\$?\d+|#REF!|_xlfn\.|[\s\d'()]|&apos;")
+# Programs that save a formula respell these, and its numbers: 1E+5 becomes 100000.
+_INCIDENTAL = re.compile(r"_xlfn\.|[\s'()]")
+_NUMBER = re.compile(r"(?<![\w$.])\d+\.?\d*(?:E[+-]?\d+)?")
+_REFERENCE = re.compile(r"(?<![\w.])\$?[A-Z]{1,3}\$?\d+|#REF!")
 
 
 @dataclass(frozen=True)
@@ -54,8 +58,21 @@ class Run:
         return chain([leader.xml()], repeat(Formula("", shared).xml()))
 
 
+@lru_cache(maxsize=256)
+def spelling(formula: str) -> str:
+    """The same, whichever program saved it."""
+    return _INCIDENTAL.sub("", _NUMBER.sub(lambda n: repr(float(n[0])), formula)).upper()
+
+
 def shape(formula: str) -> str:
-    return _INCIDENTAL.sub("", formula).upper()
+    """The same for every cell of a formula that is filled down."""
+    return spelling(_REFERENCE.sub("", formula))
+
+
+def _formula_text(cell: str) -> str:
+    text = cell.partition("</f>")[0].rpartition(">")[2]
+    # The usual two first, since html.unescape is slow over a whole sheet.
+    return html.unescape(text.replace("&quot;", '"').replace("&gt;", ">"))
 
 
 def refuse_edits(book: Package, run: Run) -> None:
@@ -63,12 +80,10 @@ def refuse_edits(book: Package, run: Run) -> None:
     sheet, last = book[run.sheet], max(run.last, run.ended)
     cells = sheet.cells[run.column]
     inside = [row for row in cells if run.first <= row <= last]
-    spelled = {row: cells[row] for row in inside if "</f>" in cells[row]}
-    shapes = {
-        row: shape(cell.partition("</f>")[0].rpartition(">")[2]) for row, cell in spelled.items()
-    }
+    spelled = (row for row in inside if "</f>" in cells[row])
+    shapes = {row: shape(_formula_text(cells[row])) for row in spelled}
     if run.formula and run.first == last:
-        ours = shape(Formula(run.formula(run.first)).xml()[3:-4])
+        ours = shape(run.formula(run.first))
     else:
         # Ours may have been spelled otherwise at the last refresh, but most cells have it.
         tally = Counter(shapes.values())
@@ -87,14 +102,16 @@ def _is_current(sheet: Sheet, run: Run, results: Sequence[Scalar]) -> bool:
     cells = sheet.cells[run.column]
     if run.formula:
         leader = sheet.formula(run.column, run.first)
-        if not leader or shape(leader.text) != shape(run.formula(run.first)):
+        if not leader or spelling(leader.text) != spelling(run.formula(run.first)):
             return False
         # Deleting a row breaks the references to it.
         if not all(
             "<f" in (cell := cells.get(row, "")) and "#REF!" not in cell for row in run.rows
         ):
             return False
-    elif any("<f" in cells.get(row, "") for row in run.rows):
+    elif any(
+        "<f" in cells.get(row, "") and sheet.truth(run.column, row) is None for row in run.rows
+    ):
         return False
     blank = "" if run.formula else None
     wanted = (blank if value == "" else value for value in chain(results, repeat(blank)))

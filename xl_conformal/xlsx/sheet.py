@@ -155,6 +155,11 @@ class Sheet:
         found = _FORMULA.search(self.cells[column].get(row, ""))
         return found and Formula(html.unescape(found[2] or ""), found[1].rstrip("/ "))
 
+    def truth(self, column: str, row: int) -> bool | None:
+        """LibreOffice saves a typed TRUE or FALSE as a formula. None for any other cell."""
+        formula = self.formula(column, row)
+        return {"TRUE()": True, "FALSE()": False}.get(formula.text if formula else "")
+
     def formula_rows(self, column: str) -> list[int]:
         return [row for row, cell in self.cells[column].items() if "<f" in cell]
 
