@@ -6,15 +6,23 @@ import openpyxl
 import pandas as pd
 
 from xl_conformal.cli import main
+from xl_conformal.templates.landmarks import named_value
+from xl_conformal.xlsx.package import Package
 
 HISTORY = "Pacing history"
 
 
-def new_book(folder, frame, *options, name="book"):
+def new_book(folder, frame, *options, name="book", live=True):
     source, path = folder / f"{name}.csv", folder / f"{name}.xlsx"
     frame.to_csv(source, index=False)
     assert main(["new", str(path), "--from", str(source), *map(str, options)]) == 0
+    # Stored values would hide a formula that disagrees with the core.
+    assert is_live(path) is live
     return path
+
+
+def is_live(path):
+    return named_value(Package(path.read_bytes()), "live")
 
 
 def edited(path, edit):

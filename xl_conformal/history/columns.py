@@ -96,6 +96,8 @@ DATES, NUMBERS = _of_kind("date"), _of_kind("number")
 ALWAYS_SHOWN = {column.name for column in COLUMNS if column.always_shown}
 # Headings of working columns that only a counts-only workbook fills: in this format, and format 2.
 OUR_FORECASTS_ERROR, OUR_PICKUPS = "Our forecast's error", "Our forecast or hindcast"
+# Headings of working columns that every pacing workbook has. The first runs on down the spare rows.
+OUR_ROW_NUMBERS, OUR_CODES = "Row", "Checkpoint code"
 EDITION_FACTS = {column.name for column in COLUMNS if column.of_edition}
 
 

@@ -5,7 +5,7 @@ import io
 import zipfile
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,13 @@ from ..checks import limits
 from ..checks.errors import InputError
 from ..history.table import Hints
 from ..xlsx import archive
+from ..xlsx.addresses import area_of
 from . import headings, layouts
 from .layouts import dated
 from .page import HEADER_SEARCH_ROWS, Page, Rows, from_rows
+
+if TYPE_CHECKING:
+    from ..xlsx.package import Package
 
 SEPARATORS = ",;\t|"
 EXCEL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
@@ -83,6 +87,7 @@ def _with_unsaved_results(data: bytes, sheets: Sheets, hints: Hints) -> str:
     from ..xlsx.unsaved import Unsaved
 
     unsaved = Unsaved(data)
+    _refuse_excerpt(unsaved.book)
     if not any(_likeness(rows, hints)[0] for rows in sheets.values()):
         for name, rows in sheets.items():
             unsaved.fill(name, rows)
@@ -95,6 +100,14 @@ def _with_unsaved_results(data: bytes, sheets: Sheets, hints: Hints) -> str:
             used = None if hints.columns else headings.known_positions(rows[top])
     unsaved.fill(name, rows, columns=used)
     return name
+
+
+def _refuse_excerpt(book: "Package") -> None:
+    """Its rows would give other bands than it shows, which rest on the whole history."""
+    names = book.names()
+    area = "xl_conformal_format" in names and area_of(names.get("left_out", ""))
+    if area and area.sheet in book.paths and book.value(area.corner):
+        raise InputError("It holds only part of a large history. Use the whole file instead.")
 
 
 def _likeness(rows: Rows, hints: Hints) -> tuple[int, int]:

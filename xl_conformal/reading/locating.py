@@ -28,6 +28,8 @@ def table_of(page: Page, mapping: Mapping[str, str]) -> Table:
     if _holds_our_pickups(page, top):
         mapping = {"forecast": "", **mapping}
     table = table_of_columns(page, top, range(page.cells.shape[1]), mapping)
+    if columns.OUR_CODES in table.unused:
+        table.unused.pop(columns.OUR_ROW_NUMBERS, None)
     _take_suggested(table, {name for name, heading in mapping.items() if not heading})
     _ask_about_counts(table, mapping)
     return table

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...history.columns import OUR_FORECASTS_ERROR
+from ...history.columns import OUR_CODES, OUR_FORECASTS_ERROR, OUR_ROW_NUMBERS
 from ...history.horizon import SNAP, Grid
 from ...sheet import formulas as f
 from .. import style
@@ -148,7 +148,7 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
     own_is_larger = f"IF({_PLACE}>{{known}},0,ABS(N({{error}}))>=LARGE({_ERRORS},{_FROM_TOP}))"
     margin = f"LARGE({_ERRORS},{{rank}}){widened}*{t.unit('{forecast}')}"
     return (
-        working("row", "Row", "{#}+1", cheap=True),
+        working("row", OUR_ROW_NUMBERS, "{#}+1", cheap=True),
         working("key", "Key", f'IF(OR(broken,{{series}}="",{{edition}}=""),"",{_KEY})'),
         working(
             "no",
@@ -156,7 +156,7 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
             given("key", f"IF({_FIRST_ROW}={{row}},MAX({{^}})+1,INDEX({{^}},{_FIRST_ROW}))"),
         ),
         working("days", "Days used", _days(grid), "General"),
-        working("code", "Checkpoint code", _code()),
+        working("code", OUR_CODES, _code()),
         working(
             "error",
             OUR_FORECASTS_ERROR if picked_up else "Error",
