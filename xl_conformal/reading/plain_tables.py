@@ -90,10 +90,20 @@ def cells_of(request: Request) -> Cells:
     if not request.has("series") and "series" not in request.hints.columns:
         _name_by_repeats(table)
     titles = _value_titles(request, target)
+    if request.partial and titles == [target] and "actual" not in request.hints.columns:
+        return _only_targets(request, target)
     cells = _down(request, titles)
-    if len(titles) == 1 and target in table.unused and not request.partial:
+    if len(titles) == 1 and target in table.unused:
         return cells._replace(targets=_targets(request, target, cells))
     return cells
+
+
+def _only_targets(request: Request, title: str) -> Cells:
+    """Appended alone, budgets must not pass for what has happened."""
+    table, none = request.table, np.empty(0, np.intp)
+    series, group = (_labels(table, name, "")[none] for name in ("series", "group"))
+    cells = Cells(series, group, np.empty(0), none, table, none)
+    return cells._replace(targets=_targets(request, title, cells))
 
 
 def _targets(request: Request, title: str, cells: Cells) -> pd.DataFrame:

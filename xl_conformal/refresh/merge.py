@@ -63,6 +63,10 @@ def _giving(rows: list[Row], column: str) -> list[Row]:
     return [row for row in rows if not is_blank(row[column])]
 
 
+def _among(row: Row, rows: list[Row]) -> bool:
+    return any(row is other for other in rows)
+
+
 def _in_date_order(row: Row) -> float:
     return np.inf if is_blank(row["as_of"]) else float(row["as_of"])
 
@@ -106,15 +110,18 @@ class _Edition:
             in_force = max(earlier, key=_in_date_order, default=None)
             if in_force and agree(in_force["target"], row["target"]):
                 row["target"] = np.nan
-            elif any(row is other for other in fresh):
-                held.append(row)
+                continue
+            holder = row
+            if not _among(row, fresh):
+                holder = self.by_date.get(row["as_of"]) or in_force or self.kept[0]
+                if _among(holder, fresh):
+                    self._require_one([holder, row], "target")
+                self._settle([holder], "target", row)
+            if not _among(holder, held):
+                held.append(holder)
                 if in_force and self.kept:
                     target = shown("target", row["target"])
                     self.merged.notes.append(f"{_name(row)} has a new target, {target}.")
-            else:
-                holder = self.by_date.get(row["as_of"]) or in_force or self.kept[0]
-                self._settle([holder], "target", row)
-                held.append(holder)
 
     def _settle_fact(self, column: str, giving: list[Row]) -> None:
         known = _giving(self.kept, column)

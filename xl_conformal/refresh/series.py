@@ -19,7 +19,7 @@ from ..reading import backtest_rows
 from ..reading.backtest_rows import Plain, places
 from ..reading.layouts import plain as layout
 from ..templates.pacing.rows import Rows
-from .merge import FIGURES, merge
+from .merge import FIGURES, edition_codes, merge
 
 # A named period may be this share longer or shorter than the workbook's usual one.
 LENGTH_LEEWAY = 0.15
@@ -43,6 +43,8 @@ def roll_forward(rows: Rows, new: Entries | None, restate: bool) -> Rolled:
     if new is not None:
         _take_values(rows, plain, found, new, restate, done)
     _forecast_on(rows, plain, found, done)
+    if new is not None:
+        _take_targets(rows, plain, new, restate, done)
     if done.added:
         done.notes += layout.irregularities(plain)
     return done
@@ -121,7 +123,7 @@ def _take_values(
 
     editions = pd.MultiIndex.from_arrays([found.rows.series, found.rows.period])
     waiting = pd.MultiIndex.from_arrays([codes, period]).isin(editions)
-    actuals = new.rows.assign(edition=plain.editions(period), as_of=np.nan, outcome_date=np.nan)
+    actuals = _by_edition(new, plain, period).assign(target=np.nan)
     merged = merge(rows.entries, replace(new, rows=actuals[waiting]), restate)
     still_open = rows.entries.rows["actual"].isna()
     rows.change(merged.cells)
@@ -130,6 +132,25 @@ def _take_values(
     every_series = np.append(plain.values.series, codes)
     every_value = np.append(plain.values.value, new.rows["actual"].to_numpy(float))
     plain.values = _once_each(Values(every_series, every_period, every_value))
+
+
+def _by_edition(new: Entries, plain: Plain, period: Ints) -> pd.DataFrame:
+    return new.rows.assign(edition=plain.editions(period), as_of=np.nan, outcome_date=np.nan)
+
+
+def _take_targets(rows: Rows, plain: Plain, new: Entries, restate: bool, done: Rolled) -> None:
+    """Last, so that the periods which have only now been forecast get theirs."""
+    new = replace(new, rows=new.rows[new.rows["target"].notna()].assign(actual=np.nan))
+    if new.rows.empty:
+        return
+    if new.plain:
+        new = replace(new, rows=_by_edition(new, plain, _periods(new, plain.calendar)))
+        held, arriving = edition_codes(rows.entries, new)
+        new = replace(new, rows=new.rows[np.isin(arriving, held)])
+    merged = merge(rows.entries, new, restate)
+    rows.change(merged.cells)
+    done.replaced += map(str, merged.replaced)
+    done.notes += merged.notes
 
 
 def _forecast_on(rows: Rows, plain: Plain, found: Backtest, done: Rolled) -> None:

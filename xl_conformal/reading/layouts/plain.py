@@ -52,7 +52,7 @@ def is_across(request: Request) -> bool:
 def read(request: Request) -> Entries:
     cells = plain_tables.cells_of(request)
     table = request.table
-    if not len(cells.value):
+    if not len(cells.value) and not (request.partial and cells.targets is not None):
         raise InputError("It has no values. Give one for each date.")
     found = Entries(
         pd.DataFrame(
@@ -117,8 +117,23 @@ def _to_join(found: Entries, cells: Cells, clock: Clock) -> Entries:
     _require_dated(found, ends[cells.time])
     found.rows = found.rows.assign(edition="", as_of=starts[cells.time])
     found.rows["outcome_date"] = ends[cells.time]
+    if cells.targets is not None:
+        found.rows = _with_targets(found.rows, cells, starts, ends)
     found.origin.headings["outcome_date"] = found.origin.headings.get("period", "period")
     return found
+
+
+def _with_targets(rows: pd.DataFrame, cells: Cells, starts: Floats, ends: Floats) -> pd.DataFrame:
+    """A period to come has a target and no value, so it needs a row of its own."""
+    assert cells.targets is not None
+    given = cells.targets[~np.isnan(ends[cells.targets.index])]
+    rows = rows.assign(target=given["target"].reindex(cells.time).to_numpy())
+    ahead = given[~given.index.isin(cells.time)]
+    ahead = ahead.assign(
+        edition="", group="", as_of=starts[ahead.index], outcome_date=ends[ahead.index]
+    )
+    joined = pd.concat([rows, ahead.set_axis(cells.times.cells.index[ahead.index])])
+    return joined.astype({"series": "category", "group": "category"})
 
 
 def _calendar(periods: Periods) -> Calendar:

@@ -8,6 +8,7 @@ from openpyxl import Workbook
 from ...checks.errors import InputError
 from ...history.entries import Entries
 from ...history.table import Hints
+from ...reading import headings
 from ...sheet import formulas
 from ...xlsx.package import Package
 from .. import style
@@ -21,6 +22,9 @@ LONGEST = 255
 def keep(book: Workbook, hints: Hints, found: Entries, horizon: int) -> None:
     options = {name: getattr(hints, name) for name in OPTIONS} | {"horizon": horizon}
     columns = {"series": found.inferred_series} if found.inferred_series else {}
+    # Otherwise the next such file would be read as budgets.
+    if headings.meaning(values := found.origin.headings.get("actual", "")) == "target":
+        columns["actual"] = values
     text = json.dumps(options | {"columns": columns | dict(hints.columns)}, ensure_ascii=False)
     if len(text) > LONGEST:
         text = json.dumps(options | {"columns": {}})
