@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ... import wording
 from ...checks.errors import InputError, naming
 from ...core.ranks import Ints
 from ...history import live
@@ -57,9 +58,11 @@ def update(
             "again from the whole file: xl-conformal new NEW.xlsx --from FILE"
         )
     rows = _read(book)
+    pickups = _saved_pickups(rows)
     if change:
         change(rows)
     last, plan, done = _fill(rows, excerpt)
+    done.notes += _remade(pickups, _saved_pickups(rows))
     shown_changed, fresh = rows.changed, rows.fresh
     for passes in range(1, MOST_PASSES + 1):
         given = rows.given(last)
@@ -84,6 +87,26 @@ def _read(book: Package) -> Rows:
     rows.refuse_edits()
     rows.read()
     return rows
+
+
+def _saved_pickups(rows: Rows) -> dict[tuple[object, ...], Scalar]:
+    """Our own forecasts, each under the series, edition and date of its row."""
+    if not rows.picked_up:
+        return {}
+    frame = rows.entries.rows
+    keys = frame[["series", "edition", "as_of"]].itertuples(index=False, name=None)
+    return dict(zip(keys, rows.table.values("forecast", frame.index.tolist()), strict=True))
+
+
+def _remade(
+    before: dict[tuple[object, ...], Scalar], after: dict[tuple[object, ...], Scalar]
+) -> list[str]:
+    changed = sum(
+        isinstance(old, float) and not same(old, after.get(key, old), 1e-7)
+        for key, old in before.items()
+    )
+    note = "Our forecasts were made again from the counts as they stand, which changed {}."
+    return [note.format(wording.count(changed, "row"))] * bool(changed)
 
 
 def _fill(rows: Rows, excerpt: Excerpt | None) -> tuple[int, Plan, Updated]:
