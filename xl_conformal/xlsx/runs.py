@@ -91,6 +91,11 @@ def refuse_edits(book: Package, run: Run) -> None:
     edited = [row for row, text in shapes.items() if text != ours]
     plain = (row for row in inside if "<f" not in cells[row] and not cells[row].endswith("/>"))
     edited += [row for row in plain if sheet.value(run.column, row) not in (None, "")]
+    if edited and min(edited) > run.ended >= run.first:
+        raise InputError(
+            f'Sheet "{run.sheet}", cell {run.column}{min(edited)}: the table needs to grow, and '
+            "this is in its way. Move it to one side, or clear it."
+        )
     if edited:
         raise InputError(
             f'Sheet "{run.sheet}", cell {run.column}{min(edited)}: "{run.title}" is calculated, '
