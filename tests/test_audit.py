@@ -92,8 +92,9 @@ def test_the_board_shows_the_learned_band_only_while_it_is_current(tmp_path):
     frame["forecast"] = (frame.forecast * 0.7).round(2)
     path = new_book(tmp_path, frame)
     last = history(path).iloc[-1]
-    headline = saved(path, "headline")
-    assert f"and {last['Auto upper']:,.0f}, from 79" in headline and "no guarantee" in headline
+    learned = f"to {last['Auto upper']:,.0f}."
+    assert learned in saved(path, "headline") and learned in saved(path, "sentence")
+    assert "not guaranteed" in saved(path, "record")
     assert libreoffice.disagreements(path) == []
 
     def swap(book):
@@ -101,7 +102,9 @@ def test_the_board_shows_the_learned_band_only_while_it_is_current(tmp_path):
         sheet["E5"], sheet["E9"] = sheet["E9"].value, sheet["E5"].value
 
     reopened = libreoffice.recalculated(edited(path, swap))
-    assert f"and {history(reopened).Upper.iloc[-1]:,.0f}, from" in saved(reopened, "headline")
+    ranked = f"to {history(reopened).Upper.iloc[-1]:,.0f}."
+    assert ranked != learned and ranked in saved(reopened, "sentence")
+    assert ranked in saved(reopened, "headline") and "of 79 past" in saved(reopened, "record")
     assert "in place of the learned one" in saved(reopened, "warning")
     refresh(path)
-    assert "no guarantee" in saved(path, "headline")
+    assert "not guaranteed" in saved(path, "record")

@@ -5,6 +5,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from books import is_live, named
 from test_plain_series import LONG, SAMPLE, WIDE, dated
 
 from xl_conformal import InputError, pacing_bands, read_history, refresh, series_band
@@ -19,7 +20,7 @@ def made(cli, tmp_path):
     def make(frame, *options, horizon=2):
         frame.to_csv(tmp_path / "values.csv", index=False)
         run = cli("new", "book.xlsx", "--from", "values.csv", "--horizon", horizon, *options)
-        assert run.status == 0, run.err
+        assert run.status == 0 and is_live(tmp_path / "book.xlsx"), run.err
         return tmp_path / "book.xlsx"
 
     return make
@@ -43,16 +44,20 @@ def test_the_board_shows_the_band_of_series_band_and_libreoffice_agrees(made):
     book = made(RECENT, horizon=3)
     saved = libreoffice.saved_values(book)
     forecast, lower, upper = series_band(WIDE["Bolts"][24:], 3, season=12)
-    board = openpyxl.load_workbook(book, data_only=True)["Board"]
-    assert "Bolts 2026-01" in board["A5"].value and "no guarantee" in board["A6"].value
-    lines = [row for row in board.iter_rows(min_row=37, values_only=True) if row[0] == "Bolts"]
-    np.testing.assert_allclose([row[4:7] for row in lines], np.transpose([forecast, lower, upper]))
-    assert {row[7] for row in lines} == {"none"}
-    charted = [saved["Workings", row, 11] for row in (5, 34, 64)]
-    np.testing.assert_allclose(charted, forecast)
+    opened = openpyxl.load_workbook(book, data_only=True)
+    assert "Bolts 2026-01" in named(opened, "sentence").value
+    assert "trials on the past" in named(opened, "record").value
+    header, *lines = opened["Board"].iter_rows(min_row=4, values_only=True)
+    shown = [header.index(title) for title in ("Forecast", "Low", "High")]
+    bolts = [[line[i] for i in shown] for line in lines if str(line[0]).startswith("Bolts 2026-0")]
+    np.testing.assert_allclose(bolts[:3], np.transpose([forecast, lower, upper]))
+    charted = named(opened, "w_period")
+    np.testing.assert_allclose([cell.value for [cell] in charted[-3:]], forecast)
 
     history = pd.read_excel(book, "Pacing history", engine="openpyxl").dropna(subset="Series")
-    assert history["Miss"].isna().all() and history["Guaranteed"].isna().all()
+    assert history["Miss"].isna().all()
+    outlook = pd.read_excel(book, "Outlook", header=3).dropna(subset="Series")
+    assert len(outlook) == 9 and outlook["Status"].str.contains("no guarantee").all()
     theirs = libreoffice.saved_values(libreoffice.recalculated(book))
     assert [at for at in saved if not libreoffice.agree(saved[at], theirs.get(at, ""))] == []
     assert not refresh(book).changed

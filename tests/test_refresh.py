@@ -50,7 +50,7 @@ def test_appending_equals_building_from_the_whole_history(rows, book, originals)
     others = [
         difference
         for difference in libreoffice.differences(book, originals[1])
-        if difference[0][0] in ("Summary", "Coverage")
+        if difference[0][0] in ("Summary", "Coverage", "Outlook")
     ]
     assert others == libreoffice.disagreements(book) == []
     before = book.read_bytes()
@@ -165,22 +165,21 @@ def test_dates_and_numbers_typed_as_text_become_real_ones(book, originals):
 @pytest.mark.parametrize("value", [5, "=E9*1.2"])
 def test_a_calculated_cell_that_was_typed_over_is_not_lost(value, book):
     edited(book, lambda book: book[HISTORY].cell(9, column(book[HISTORY], "Upper"), value))
-    with pytest.raises(InputError, match=r'cell V9: "Upper" is a calculated column'):
+    with pytest.raises(InputError, match=r'cell P9: "Upper" is calculated.*typed over'):
         refresh(book)
 
 
-def test_the_script_in_the_docs(tmp_path, monkeypatch):
-    path = shutil.copy(ROOT / "workbook_templates" / "pacing.xlsx", tmp_path)
+def test_the_script_in_the_docs(cli, tmp_path, monkeypatch):
+    path = str(tmp_path / "pacing.xlsx")
+    assert cli("new", path).status == 0
     before = history(path)
     monkeypatch.setattr(sys, "argv", ["add_rows.py", path])
     runpy.run_path(str(ROOT / "docs" / "examples" / "add_rows.py"))
     after = history(path)
-    assert (
-        after.index.tolist() == list(range(len(before) + 1)) and after.Forecast.iloc[-1] == 11_050
-    )
-    assert after.Upper.iloc[-1] == pytest.approx(pacing_bands(after.iloc[:, :13]).upper.iloc[-1])
+    assert after.index.tolist() == list(range(len(before) + 1)) and after.Forecast.iloc[-1] == 9_510
+    assert after.Upper.iloc[-1] == pytest.approx(pacing_bands(after.iloc[:, :14]).upper.iloc[-1])
     charts = [data for name, data in parts(path).items() if "/charts/chart" in name]
-    assert len(charts) == 2 and b"dateAx" in charts[0] and b"areaChart" in charts[0]
+    assert len(charts) == 3 and b"dateAx" in charts[0] and b"areaChart" in charts[0]
     assert libreoffice.disagreements(path) == []
 
 
@@ -228,7 +227,7 @@ def test_a_split_workbook_of_format_1_refreshes_whole(tmp_path):
 
 def test_a_newer_format_is_refused(book):
     contents = parts(book)
-    contents["xl/workbook.xml"] = contents["xl/workbook.xml"].replace(b"pacing 2", b"pacing 99")
+    contents["xl/workbook.xml"] = contents["xl/workbook.xml"].replace(b"pacing 3", b"pacing 99")
     with pytest.raises(InputError, match="Upgrade"):
         refresh(repack(book, contents))
 

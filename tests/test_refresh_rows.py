@@ -138,7 +138,7 @@ def test_an_edition_that_passed_a_checkpoint_twice_gives_one_score(book):
     later = NEXT.assign(edition=99, as_of=date, outcome_date=date + pd.Timedelta(days=14))
     refresh(book, later)
     assert history(book)["Closed editions"].iloc[-1] == 14
-    rows = history(book).iloc[:, :13]
+    rows = history(book).iloc[:, :14]
     # Only the later of its two forecasts is out by 800%.
     assert pacing_bands(rows, 1 / 15, "split").upper.iloc[-1] == 9 * later.forecast.iloc[0]
     assert libreoffice.disagreements(book) == []

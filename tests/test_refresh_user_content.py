@@ -170,10 +170,10 @@ def test_notes_under_our_tables_stay_and_a_users_table_grows(tmp_path):
     book = openpyxl.load_workbook(path)
     assert (book["Coverage"]["A200"].value, book["Board"]["A90"].value) == ("My note", "Another")
     assert book[HISTORY].tables["Mine"].ref == "A1:F61"
-    with pytest.raises(InputError, match="row 200: the table needs to grow"):
+    with pytest.raises(InputError, match="cell A200: the table needs to grow"):
         refresh(path, frame.assign(series=[f"New {i}" for i in frame.index]))
-    with pytest.raises(InputError, match="cell A45"):
-        refresh(edited(path, lambda book: book["Board"].cell(45, 1, "In the lines")))
+    with pytest.raises(InputError, match='"Outlook", cell A9'):
+        refresh(edited(path, lambda book: book["Outlook"].cell(9, 1, "In the lines")))
 
 
 def test_a_row_that_a_users_formula_points_at_stays_put(tmp_path):

@@ -70,7 +70,8 @@ def test_the_example(cli, tmp_path):
     assert last.target.dropna().tolist() == [130, 100, 170]
     assert set(last.as_of[last.actual.isna()].astype(str)) == {"2026-02-19"}
     run = cli("new", "book.xlsx", "--from", listing, "--editions", editions)
-    assert "Left out 55 of 1,099 (Cancelled)" in run.err and "target was not stored" in run.err
+    assert "Left out 55 of 1,099 (Cancelled)" in run.err
+    assert sorted(history(tmp_path / "book.xlsx").Target.dropna()) == [100, 130, 170]
 
 
 def test_an_edition_closes_only_once_its_date_has_passed():

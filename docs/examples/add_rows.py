@@ -14,7 +14,7 @@ path = sys.argv[1]
 book = openpyxl.load_workbook(path)
 # Series, edition, as of, outcome date, forecast. The figures are synthetic.
 book["Pacing history"].append(
-    ["Packaging Week", 2026, dt.date(2026, 6, 21), dt.date(2026, 7, 19), 11_050]
+    ["Packaging Week", 2026, dt.date(2026, 6, 22), dt.date(2026, 7, 13), 9_510]
 )
 book.save(path)
 
