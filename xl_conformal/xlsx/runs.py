@@ -75,20 +75,25 @@ def _formula_text(cell: str) -> str:
     return html.unescape(text.replace("&quot;", '"').replace("&gt;", ">"))
 
 
-def refuse_edits(book: Package, run: Run) -> None:
-    """Raises if writing the run would lose a value or formula of someone else's."""
+def refuse_edits(book: Package, run: Run, known: Sequence[str] = ()) -> None:
+    """Raises if writing the run would lose a value or formula of someone else's.
+
+    `known` lists every formula that we ever put there, if that can be said.
+    """
     sheet, last = book[run.sheet], max(run.last, run.ended)
     cells = sheet.cells[run.column]
     inside = [row for row in cells if run.first <= row <= last]
     spelled = (row for row in inside if "</f>" in cells[row])
     shapes = {row: shape(_formula_text(cells[row])) for row in spelled}
-    if run.formula and run.first == last:
-        ours = shape(run.formula(run.first))
+    if known:
+        ours = set(map(shape, known))
+    elif run.formula and run.first == last:
+        ours = {shape(run.formula(run.first))}
     else:
         # Ours may have been spelled otherwise at the last refresh, but most cells have it.
         tally = Counter(shapes.values())
-        ours = max(tally, key=lambda text: (tally[text], len(text)), default="")
-    edited = [row for row, text in shapes.items() if text != ours]
+        ours = {max(tally, key=lambda text: (tally[text], len(text)), default="")}
+    edited = [row for row, text in shapes.items() if text not in ours]
     plain = (row for row in inside if "<f" not in cells[row] and not cells[row].endswith("/>"))
     edited += [row for row in plain if sheet.value(run.column, row) not in (None, "")]
     if edited and min(edited) > run.ended >= run.first:

@@ -26,7 +26,7 @@ from ...xlsx.results import fill_unsaved
 from .. import our_functions
 from ..landmarks import REBUILD, named_value, our_areas
 from ..tables import Table
-from . import history_columns, settings
+from . import history_columns, settings, terms
 from .history_columns import BACKTEST, INPUTS
 from .owned import our_cells
 
@@ -83,8 +83,15 @@ class Rows:
 
     def refuse_edits(self) -> None:
         """Nothing of the owner's may be in the columns that we rewrite."""
-        for key in self.table.columns.keys() - set(self.keys):
-            runs.refuse_edits(self.book, self.table.run(key, self.table.last_filled(["row"]), None))
+        table, last = self.table, self.table.last_filled(["row"])
+        for key, column in table.columns.items():
+            if column.look == "input":
+                continue
+            # A formula filled down a whole column of results would otherwise pass for ours.
+            live_or_stored = (column.formula or "", terms.kept(f"s_h_{key}", "{#}+1"))
+            known = [table.formula_at(formula, key, table.first) for formula in live_or_stored]
+            run = table.run(key, last, None)
+            runs.refuse_edits(self.book, run, () if column.look == "working" else known)
 
     def suit(self, history: History) -> None:
         """Take the formulas for the history's grid."""
