@@ -24,7 +24,7 @@ from ...xlsx.package import Package
 from ...xlsx.pinning import is_pinned
 from ...xlsx.results import fill_unsaved
 from .. import our_functions
-from ..landmarks import REBUILD, named_value, our_areas
+from ..landmarks import REBUILD, kept_area, named_value, our_areas
 from ..tables import Table
 from . import history_columns, settings, terms
 from .history_columns import BACKTEST, INPUTS
@@ -71,13 +71,18 @@ class Rows:
         return data | {at for at in chosen if self.book[at.sheet].formula(at.column, at.row)}
 
     def given(self, last: int) -> Given:
-        """Our tables are ours to settle. The history's names reach to `last`."""
+        """Our tables are ours to settle. The history's names take in `last`, and the spare rows."""
         table, usual = self.table, our_functions.given(self.book)
+        last = max(last, table.last_filled(["row"]))
         ranges = {
             f"h_{key}": Area.down(table.name, letter, table.top, max(last, table.first))
             for key, letter in table.letters.items()
         }
-        ranges |= dict.fromkeys(("h_typed", "h_every_date"), ranges["h_as_of"])
+        # These are other names for its columns, or stand in for one that the workbook lacks.
+        for name in ("h_typed", "h_every_date", f"h_{BACKTEST.key}", "p_widening", "p_rough"):
+            if (area := kept_area(self.book, name)) and area.sheet == table.name:
+                ranges.setdefault(name, area._replace(top=table.top, bottom=max(last, table.first)))
+        ranges.setdefault("h_every_date", ranges["h_as_of"])
         settled = [*usual.settled, *our_cells(table)]
         return replace(usual, settled=settled, inputs=self.formula_inputs(), ranges=ranges)
 
