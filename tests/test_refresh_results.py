@@ -196,7 +196,7 @@ def test_a_forecast_beyond_us_counts_until_what_it_reads_changes(tmp_path):
     path = with_formulas(tmp_path, {f"{HISTORY}!E58": BEYOND_US.format("F50:F61")})
     assert refresh(path, FRAME[-1:].assign(series="Other", actual=None)).cleared == []
     done = refresh(path, LAST_ACTUAL)
-    assert f"{HISTORY}!E58" in done.cleared and "Coverage rest on an input" in done.notes[0]
+    assert f"{HISTORY}!E58" in done.cleared and "them, rest on an input" in done.notes[0]
     assert history(path).Upper.isna().all() and saved(path, "evidence") is None
     assert all(ours is None for _, ours, _ in libreoffice.disagreements(path))
     reopened = libreoffice.recalculated(path)
