@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
-from ...history.columns import OUR_FORECASTS_ERROR
+from ...history.columns import OUR_CODES, OUR_FORECASTS_ERROR, OUR_ROW_NUMBERS
 from ...history.horizon import SNAP, Grid
 from ...sheet import formulas as f
 from .. import style
@@ -147,7 +147,7 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
     own_is_larger = f"IF({_PLACE}>{{known}},0,ABS(N({{error}}))>=LARGE({_ERRORS},{_FROM_TOP}))"
     margin = f"LARGE({_ERRORS},{{rank}}){widened}*{t.unit('{forecast}')}"
     return (
-        working("row", "Row", "{#}+1", cheap=True),
+        working("row", OUR_ROW_NUMBERS, "{#}+1", cheap=True),
         working("key", "Key", f'IF(OR(broken,{{series}}="",{{edition}}=""),"",{_KEY})'),
         working(
             "no",
@@ -156,7 +156,7 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
             given("key", "IFERROR(INDEX({^},MATCH({key},h_key,0)),MAX({^})+1)"),
         ),
         working("days", "Days used", _days(grid), "General"),
-        working("code", "Checkpoint code", _code()),
+        working("code", OUR_CODES, _code()),
         working(
             "error",
             OUR_FORECASTS_ERROR if picked_up else "Error",
