@@ -223,7 +223,7 @@ def test_a_history_too_large_to_be_live_is_stored_and_then_withheld(counts, tmp_
     changed = libreoffice.recalculated(edited(live, set_cell("Group", 5, "B")))
     assert history(changed).Upper.isna().all() and table(changed, "Outlook", "Series").empty
     assert cells(changed)("headline").startswith("No figures")
-    with pytest.raises(InputError, match="cell P9: .* typed over"):
+    with pytest.raises(InputError, match=r"cell P9: .* typed over"):
         refresh(edited(live, set_cell("Upper", 9, "a note")))
 
 

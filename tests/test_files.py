@@ -88,7 +88,7 @@ def assert_valid(path):
             not re.fullmatch(r"[a-z]{1,3}\d+|r\d*c\d*|[rc]", name, re.I)
             and len(defined.comment or "") <= 255
         )
-    assert book.defined_names["xl_conformal_format"].attr_text.endswith((' 1"', 'pacing 2"'))
+    assert book.defined_names["xl_conformal_format"].attr_text.endswith((' 1"', 'pacing 3"'))
 
 
 @pytest.mark.parametrize("name", [*(f"{name}.xlsx" for name in NAMES), manual.BOOK])
@@ -112,7 +112,7 @@ EXCEL_2019 = set(
     """ABS AND AVERAGE AVERAGEIFS COUNT COUNTA COUNTIF COUNTIFS CRITBINOM FIND FIXED FREQUENCY
     IF IFERROR INDEX INT ISERROR ISNUMBER ISTEXT LARGE LEFT LEN LOOKUP LOWER MATCH MAX MID MIN
     MOD N NA NOT OR RANK ROUND ROUNDUP ROW ROWS SMALL SQRT SUBSTITUTE SUM SUMPRODUCT TRIM
-    MEDIAN RIGHT SIGN STDEV VAR _xlfn.MAXIFS _xlfn.MINIFS _xlfn.UNICODE""".split()
+    MEDIAN SIGN STDEV VAR _xlfn.MAXIFS _xlfn.MINIFS DAY MONTH YEAR EXP LN SUMIFS SUMSQ""".split()
 )
 
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import Any
 
 from openpyxl import Workbook
@@ -29,6 +30,7 @@ ALPHA_RULE = "Give the miss rate, above 0 and at most 0.5. For 90% coverage use 
 DATE, PERCENT, WHOLE, LEVEL = "yyyy-mm-dd", "0.0%", "#,##0", "0.000"
 
 
+@cache
 def font(size: int = 10, colour: str = "000000", bold: bool = False) -> Font:
     return Font(name="Arial", size=size, color=colour, bold=bold)
 

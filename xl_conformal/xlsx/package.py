@@ -54,6 +54,7 @@ class Package:
         self.loaded: dict[str, Sheet] = {}
         self._respelled: dict[str, bytes] = {}
         self._parts_edited = self._index_differs = False
+        self._names: dict[str | None, dict[str, str]] = {}
         try:
             self.index = markup.parsed(self.parts[INDEX])
             self._list_tabs()
@@ -89,6 +90,7 @@ class Package:
     def index_changed(self) -> None:
         """Call after editing `index`, which is serialised only when the workbook is."""
         self._parts_edited = self._index_differs = True
+        self._names.clear()
 
     def links(self, part: str) -> list[Link]:
         """To other parts of this file. The part "" is the file itself."""
@@ -188,15 +190,19 @@ class Package:
         names = self.index.iterfind("{*}definedNames/{*}definedName")
         return (name for name in names if name.get("localSheetId") == scope)
 
-    def names(self, sheet: str | None = None) -> dict[str, str]:
+    def names(self, sheet: str | None = None) -> Mapping[str, str]:
         """What each defined name refers to: the workbook's, or those local to `sheet`."""
-        return {name.attrib["name"]: name.text or "" for name in self._name_elements(sheet)}
+        if sheet not in self._names:
+            elements = self._name_elements(sheet)
+            self._names[sheet] = {name.attrib["name"]: name.text or "" for name in elements}
+        return self._names[sheet]
 
     def repoint(self, name: str, refers_to: str, sheet: str | None = None) -> None:
         """Change a defined name, if it exists."""
         for element in self._name_elements(sheet):
             if element.get("name") == name and element.text != refers_to:
                 element.text, self._index_differs = refers_to, True
+                self._names.clear()
 
     def _name_element(self, name: str, sheet: str | None) -> Element | None:
         names = self._name_elements(sheet)

@@ -1,5 +1,6 @@
 """The Editions sheet: what belongs to each edition, gathered from whichever of its rows has it."""
 
+from ...history.entries import FIELDS, TEXT
 from ...history.horizon import REACH
 from ...sheet import formulas as f
 from .. import style
@@ -7,7 +8,8 @@ from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .terms import at, given, working
 
-NUMERIC = "as_of outcome_date typed actual published_lower published_upper days_out to_date target"
+# The inputs that hold numbers. h_typed is h_forecast, unless the forecasts are ours.
+NUMERIC = tuple("typed" if name == "forecast" else name for name in FIELDS if name not in TEXT)
 
 
 def _own(key: str) -> str:
@@ -49,7 +51,7 @@ def _marks(key: str) -> str:
 
 _GROUPED = f'({_each("no")}={{no}})*({_each("group")}<>"")'
 _GROUP = t.searchable("TRIM(INDEX(h_group,{group_row}))")
-_TEXTS = "+".join(f'(h_{key}>1E+99)*(h_{key}<>"")' for key in NUMERIC.split())
+_TEXTS = "+".join(f'(h_{key}>1E+99)*(h_{key}<>"")' for key in NUMERIC)
 _CHECK = f.first_of(
     (f"IF(texts,SUMPRODUCT((h_no={{no}})*({_TEXTS})),0)>0", '"edition has text for a number"'),
     (_differs("actual", "actual"), '"edition has two actuals"'),

@@ -3,7 +3,9 @@
 from dataclasses import replace
 from functools import partial
 
+from ...history import columns
 from ...history.columns import OUR_CODES, OUR_FORECASTS_ERROR, OUR_ROW_NUMBERS
+from ...history.entries import FIELDS
 from ...history.horizon import SNAP, Grid
 from ...sheet import formulas as f
 from .. import style
@@ -15,28 +17,16 @@ TITLE, ANCHOR = "Pacing history", "xlc_history"
 OUT_OF_ORDER = "out of date order"
 
 
-def _input(key: str, title: str, width: float, shown: str | None = None) -> Column:
-    return Column(key, title, width, shown, "input")
+def _input(column: columns.Column) -> Column:
+    title = column.name.replace("_", " ").capitalize()
+    shown = {"date": style.DATE, "number": QUANTITY}.get(column.kind)
+    return Column(column.name, title, 12, None if column.name == "days_out" else shown, "input")
 
 
-INPUTS = (
-    _input("series", "Series", 24),
-    _input("edition", "Edition", 12),
-    _input("as_of", "As of", 12, style.DATE),
-    _input("outcome_date", "Outcome date", 12, style.DATE),
-    _input("forecast", "Forecast", 11, QUANTITY),
-    _input("actual", "Actual", 10, QUANTITY),
-    _input("published_lower", "Published lower", 11, QUANTITY),
-    _input("published_upper", "Published upper", 11, QUANTITY),
-    _input("days_out", "Days out", 7),
-    _input("to_date", "To date", 9, QUANTITY),
-    _input("group", "Group", 9),
-    _input("exclude", "Exclude", 10),
-    _input("break", "Break", 12),
-    _input("target", "Target", 10, QUANTITY),
-)
+_FIELDS = {column.name: _input(column) for column in columns.COLUMNS if column.name in FIELDS}
 # Only a workbook made from a plain series has this input.
-BACKTEST = Column("backtested_ahead", "Backtested ahead", 12, look="input", optional=True)
+BACKTEST = replace(_FIELDS.pop("backtested_ahead"), optional=True)
+INPUTS = tuple(_FIELDS.values())
 
 _CLOSES, _ACTUAL, _PLACE = (at(f"e_{key}", "{no}") for key in ("closes", "actual", "place"))
 _KEY = t.searchable('SUBSTITUTE(TRIM({series}),"|","¦")&"|"&TRIM({edition})')
@@ -187,5 +177,5 @@ def layout(picked_up: bool = False, grid: Grid | None = None) -> Layout:
         else column
         for column in INPUTS
     ]
-    columns = (*inputs, BACKTEST, *BANDS, *AUTO, *AUDIT, *_workings(picked_up, grid or Grid()))
-    return Layout(TITLE, ANCHOR, "h", columns, by_row=True)
+    declared = (*inputs, BACKTEST, *BANDS, *AUTO, *AUDIT, *_workings(picked_up, grid or Grid()))
+    return Layout(TITLE, ANCHOR, "h", declared, by_row=True)

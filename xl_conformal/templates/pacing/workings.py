@@ -3,12 +3,13 @@
 from openpyxl import Workbook
 from openpyxl.worksheet.worksheet import Worksheet
 
+from ...history.entries import TEXT
 from ...sheet import formulas as f
 from .. import style, tables
 from . import adaptive, outlook, pickup, points, sentences, settings, summary
 from . import terms as t
 from .editions import NUMERIC
-from .history_columns import BACKTEST, INPUTS, OUT_OF_ORDER
+from .history_columns import OUT_OF_ORDER
 from .kind import Kind
 
 TITLE = points.LAYOUT.title
@@ -24,14 +25,12 @@ FACTS = {
     "left_out": "Rows of the history left out",
     "lines_shown": "Lines on the Board",
 }
-# The settings and inputs that stored values rest on. h_typed is h_forecast, unless that is ours.
+# The settings and inputs that stored values rest on.
 WATCHED_SETTINGS = ("alpha", "plus_minus", "score", "live_gamma", "floor_at", "since")
-WATCHED = tuple("typed" if c.key == "forecast" else c.key for c in (*INPUTS, BACKTEST))
+WATCHED = (*TEXT, *NUMERIC)
 
-_TEXTS = "+".join(f'SUMPRODUCT(--(h_{key}<>""))-COUNT(h_{key})-1' for key in NUMERIC.split())
-_NAMES = "+".join(
-    f'SUMPRODUCT(--(h_{key}<>""))' for key in ("series", "edition", "group", "exclude", "break")
-)
+_TEXTS = "+".join(f'SUMPRODUCT(--(h_{key}<>""))-COUNT(h_{key})-1' for key in NUMERIC)
+_NAMES = "+".join(f'SUMPRODUCT(--(h_{key}<>""))' for key in TEXT)
 _DIFFERENCES = "+".join(f'SUMPRODUCT(--(h_{key}&""<>s_was_{key}&""))' for key in WATCHED)
 _STATE = {
     "settings_ok": ("Settings are valid", settings.VALID),

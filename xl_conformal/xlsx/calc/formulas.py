@@ -38,8 +38,9 @@ def formula_cells(book: Package, skipped: Sequence[Area] = ()) -> Iterator[Formu
     """Every formula outside `skipped`, sheet by sheet and row by row."""
     for name in filter(book.has_formulas, book.paths):
         sheet, found = book[name], []
+        on_sheet = [area for area in skipped if area.sheet == name]
         for column in list(sheet.cells):
-            gaps = [area for area in skipped if area.overlaps(Area.down(name, column))]
+            gaps = [area for area in on_sheet if area.left <= column_number(column) <= area.right]
             if not any(area.top <= 1 and area.bottom == LAST_ROW for area in gaps):
                 rows = sheet.formula_rows(column)
                 for gap in gaps:
