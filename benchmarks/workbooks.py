@@ -1,9 +1,11 @@
 """Refresh against openpyxl, recalculation in LibreOffice, and the commands from a cold start."""
 
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import openpyxl
@@ -14,14 +16,17 @@ from portfolios import portfolio  # isort: skip
 
 import xl_conformal as xc
 
+FIRST_RELEASE = "4b3dc2f"
 ALL_SHEETS = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
 
 
-def command(*arguments):
+def command(*arguments, home=None):
+    """Run from `home`, so that any copy of the package there is the one used."""
     subprocess.run(
         [sys.executable, "-m", "xl_conformal", *map(str, arguments)],
         check=True,
         capture_output=True,
+        cwd=home,
     )
 
 
@@ -69,41 +74,67 @@ def filled_down(path, scores):
     return seconds(lambda: xc.refresh(path), 3, lambda: book.save(path))
 
 
+def cpu_seconds(job):
+    """Of the programs that `job` starts: the least of three runs."""
+
+    def once():
+        before = sum(os.times()[2:4])
+        job()
+        return sum(os.times()[2:4]) - before
+
+    return min(once() for _ in range(3))
+
+
 def recalculating(folder, books):
-    def load(path):
+    def load(path, kind):
         bare = libreoffice.strip_results(path, folder / "bare.xlsx")
-        return seconds(lambda: libreoffice.convert(bare, folder / "out", ALL_SHEETS), 12)
+        return cpu_seconds(lambda: libreoffice.convert(bare, folder / "out", kind))
 
     openpyxl.Workbook().save(folder / "blank.xlsx")
-    blank = load(folder / "blank.xlsx")
-    title = "LibreOffice: start, load, recalculate and export"
-    table(title, "Pacing workbook", "Time", "÷ one with a single row", "÷ a blank workbook")
-    times = {rows: load(book) for rows, (_, book, _) in books.items()}
-    for rows, duration in list(times.items())[1:]:
-        line(
-            f"{rows:,} rows",
-            shown(duration),
-            f"{duration / times[1]:.1f}×",
-            f"{duration / blank:.1f}×",
-        )
+    blank = {kind: load(folder / "blank.xlsx", kind) for kind in (ALL_SHEETS, "xlsx")}
+    title = "LibreOffice: CPU time to start, load, recalculate and export"
+    table(title, "Pacing workbook", "As CSV", "÷ a blank file", "As xlsx", "÷ a blank file")
+    for rows, (_, book, _) in books.items():
+        times = {kind: load(book, kind) for kind in blank}
+        pairs = ((shown(times[kind]), f"{times[kind] / blank[kind]:.1f}×") for kind in blank)
+        line(f"{rows:,} rows", *(cell for pair in pairs for cell in pair))
+
+
+def first_release(folder):
+    """Its source, from this repository's history."""
+    archive = subprocess.run(
+        ["git", "-C", Path(__file__).parent.parent, "archive", FIRST_RELEASE, "xl_conformal"],
+        check=True,
+        capture_output=True,
+    )
+    subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+    return folder
 
 
 def commands(folder, books):
-    sizes = (1_200, 12_000)
-    table("Commands, from a cold start", "Command", *(f"{rows:,} rows" for rows in sizes))
-    line("--help", shown(seconds(lambda: command("--help"))), "")
-    jobs = {
-        "bands": lambda source, book: ("bands", source),
-        "new": lambda source, book: ("new", folder / "new.xlsx", "--from", source, "--force"),
-        "refresh --check": lambda source, book: ("refresh", book, "--check"),
-    }
-    for name, job in jobs.items():
-        line(name, *(shown(seconds(lambda a=job(*books[rows][:2]): command(*a))) for rows in sizes))  # noqa: B008
+    (old := folder / "old").mkdir()
+    first_release(old)
+    versus_table("Commands, from a cold start")
+    for rows in (1_200, 12_000):
+        source, _, week = books[rows]
+        book, work = folder / "new.xlsx", folder / "work.xlsx"
+        jobs = {
+            "bands": ("bands", source),
+            "new": ("new", book, "--from", source, "--force"),
+            "refresh --append": ("refresh", work, "--append", week),
+        }
+        times = {}
+        for home in (old, folder):
+            for name, job in jobs.items():
+                copy = partial(shutil.copy, book, work) if "refresh" in name else lambda: None
+                times[name, home] = seconds(partial(command, *job, home=home), 8, copy)
+        for name in jobs:
+            versus(f"`{name}`, {rows:,} rows", times[name, folder], "0.1.0", times[name, old])
 
 
 def run(seed):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        books = {rows: prepared(folder, rows, seed) for rows in (1, 1_200, 2_000, 12_000)}
+        books = {rows: prepared(folder, rows, seed) for rows in (1_200, 2_000, 12_000, 20_000)}
         for section in (refreshing, recalculating, commands):
             section(folder, books)

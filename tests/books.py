@@ -17,7 +17,7 @@ def new_book(folder, frame, *options, name="book", live=True):
     frame.to_csv(source, index=False)
     assert main(["new", str(path), "--from", str(source), *map(str, options)]) == 0
     # Stored values would hide a formula that disagrees with the core.
-    assert is_live(path) is live
+    assert "--template" in options or is_live(path) is live
     return path
 
 

@@ -2,6 +2,7 @@
 
 import io
 import re
+import sys
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 from portfolios import messy
 
 from xl_conformal import arguments as command_line
-from xl_conformal import pacing_bands
+from xl_conformal import pacing_bands, progress
 from xl_conformal.core.scores import SCORES
 from xl_conformal.sheet.lambdas import BODIES
 
@@ -92,3 +93,11 @@ def test_lambdas_prints_what_name_manager_takes(cli):
     # The most that its Refers to box is reported to hold.
     assert max(map(len, printed.values())) <= 2_084
     assert printed["CONFORMAL_BAND"].startswith("=LAMBDA(forecast,scores,[alpha],[score],")
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_slow_command_says_what_it_is_doing_on_a_terminal(terminal, cli, monkeypatch):
+    monkeypatch.setattr(progress, "PATIENCE", 0)
+    monkeypatch.setattr(progress, "TICK", 0.005)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    assert ("Working out the formulas... " in cli("new", "book.xlsx").err) is terminal

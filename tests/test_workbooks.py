@@ -1,6 +1,5 @@
 """The templates' formulas, worked out from scratch by LibreOffice, against the saved results."""
 
-
 import libreoffice
 import openpyxl
 import pytest

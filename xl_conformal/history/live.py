@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from .. import progress
 from . import methods, status
 from .checked import History
 from .entries import Entries
@@ -14,6 +15,7 @@ from .rules import Rules
 
 
 def prepared(entries: Entries, since: float | None = None, always_pick_up: bool = False) -> History:
+    progress.now("Working out the bands")
     history = History(entries)
     counts.fill_forecasts(history, since, always_pick_up)
     series.fill_forecasts(history)

@@ -4,6 +4,7 @@ import os
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
+from .. import progress
 from ..checks.errors import InputError, naming
 from ..history import entries
 from ..history.entries import Entries
@@ -15,6 +16,7 @@ from .series_names import tell_apart
 
 def read(source: object, hints: Hints, partial: bool = False) -> Entries:
     """`partial` is for rows that will join a history, which may bring actuals and nothing else."""
+    progress.now("Reading")
     request = opened(source, hints, partial)
     with about(source):
         found = entries_of(request)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from openpyxl import Workbook
 
+from ... import progress
 from ...xlsx import engine, runs
 from ...xlsx.addresses import Area, column_letters
 from ...xlsx.package import Package
@@ -110,6 +111,7 @@ class Plan:
 
     def worked_out(self) -> list[Sequence[Scalar]]:
         """What each run holds."""
+        progress.now("Working out the formulas")
         copies = Run("_", "A", 1, len(self._settings), values=list(self._settings.values()))
         names = self.names | {
             name: Area.down(copies.sheet, "A", row, row)
@@ -119,6 +121,7 @@ class Plan:
         return engine.worked_out(everything, names)[: len(self.runs)]
 
     def write(self, results: Sequence[Sequence[Scalar]]) -> None:
+        progress.now("Writing the workbook")
         book, stored = self.book, self.book[self.stored_sheet]
         runs.write(book, self.runs, results)
         used = set(map(column_letters, range(1, self._stored_columns + 1)))

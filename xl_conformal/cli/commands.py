@@ -8,18 +8,18 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from . import wording
+from .. import progress, wording
+from ..checks import limits
+from ..checks.errors import InputError, naming
+from ..saving import write_atomically
 from .arguments import USUAL_ALPHA, parser
-from .checks import limits
-from .checks.errors import InputError, naming
-from .saving import write_atomically
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .history.table import Hints
-    from .refresh.batch import Outcome
-    from .templates.create import Made
+    from ..history.table import Hints
+    from ..refresh.batch import Outcome
+    from ..templates.create import Made
 
 _PACING_ONLY = ("gamma", "plus_minus", "published_alpha", "floor", "method")
 UNUSED_OPTIONS = {
@@ -30,7 +30,7 @@ UNUSED_OPTIONS = {
 
 
 def _hints(args: Namespace, for_workbook: bool = False) -> "Hints":
-    from .history.table import Hints
+    from ..history.table import Hints
 
     return Hints(
         dict(args.column),
@@ -92,8 +92,8 @@ def new(args: Namespace) -> int:
         raise InputError("--editions describes a history, so it needs --from FILE.")
     if args.horizon is not None and not args.source:
         raise InputError("--horizon forecasts a plain series, so it needs --from FILE.")
-    from .templates import create
-    from .templates.pacing.settings import Settings
+    from ..templates import create
+    from ..templates.pacing.settings import Settings
 
     claimed = args.alpha if args.published_alpha is None else args.published_alpha
     chosen = Settings.checked(
@@ -107,7 +107,9 @@ def new(args: Namespace) -> int:
     )
     with_auto = args.method == "auto" or (args.method is None and args.score is None)
     request = create.Request(args.source, _hints(args, True), chosen, with_auto, args.lambdas)
-    _save(args.out, create.TEMPLATES[args.template](request))
+    with progress.shown():
+        made = create.TEMPLATES[args.template](request)
+    _save(args.out, made)
     usual = parser().parse_args(["new", str(args.out)])
     unused = (o for o in UNUSED_OPTIONS[args.template] if getattr(args, o) != getattr(usual, o))
     _tell([f"The {args.template} template does not use --{o.replace('_', '-')}." for o in unused])
@@ -127,12 +129,12 @@ def _table_is_workbook(args: Namespace) -> bool:
 
 
 def _write_table(table: "pd.DataFrame", out: Path | None) -> None:
-    from .history import output
+    from ..history import output
 
     if out is None:
         _print_all(output.as_csv(table))
     elif out.suffix.lower() == ".xlsx":
-        from .templates import create
+        from ..templates import create
 
         write_atomically(out, create.table_workbook(table))
     else:
@@ -143,9 +145,9 @@ def _write_table(table: "pd.DataFrame", out: Path | None) -> None:
 
 def bands(args: Namespace) -> int:
     as_workbook = _table_is_workbook(args)
-    from . import reading
-    from .history import live, output
-    from .history.rules import Rules
+    from .. import reading
+    from ..history import live, output
+    from ..history.rules import Rules
 
     rules = Rules.checked(
         _alpha(args),
@@ -157,9 +159,10 @@ def bands(args: Namespace) -> int:
         args.whole_path,
         args.side,
     )
-    entries = reading.read(args.source, _hints(args, as_workbook))
-    with naming(args.source):
-        table = output.bands_table(live.prepared(entries, rules.since), rules)
+    with progress.shown():
+        entries = reading.read(args.source, _hints(args, as_workbook))
+        with naming(args.source):
+            table = output.bands_table(live.prepared(entries, rules.since), rules)
     _tell(entries.notes)
     _write_table(table, args.out)
     if args.out is None:
@@ -174,17 +177,18 @@ def outlook(args: Namespace) -> int:
     _table_is_workbook(args)
     from dataclasses import replace
 
-    from . import reading
-    from .api.outlook import totals_of
-    from .history import live
-    from .history.outlook import COLUMNS, current, outlook_frame, total_lines
-    from .history.rules import Rules
+    from .. import reading
+    from ..api.outlook import totals_of
+    from ..history import live
+    from ..history.outlook import COLUMNS, current, outlook_frame, total_lines
+    from ..history.rules import Rules
 
     rules = Rules.checked(
         _alpha(args), args.method, args.score, args.gamma, args.floor, args.since, False, args.side
     )
-    entries = reading.read(args.source, _hints(args))
-    with naming(args.source):
+    with progress.shown():
+        entries = reading.read(args.source, _hints(args))
+    with progress.shown(), naming(args.source):
         history = live.prepared(entries, rules.since)
         now = current(history, rules)
         totals = totals_of(now, args.by, args.during, args.ahead, args.target, args.year_end)
@@ -225,8 +229,8 @@ def _described(outcome: "Outcome", check: bool) -> tuple[str, list[str]]:
 
 
 def refresh(args: Namespace) -> int:
-    from .refresh import arriving as appended
-    from .refresh import batch
+    from ..refresh import arriving as appended
+    from ..refresh import batch
 
     if args.replace and not args.append:
         raise InputError("--replace applies restated figures, so it needs --append FILE.")
@@ -236,14 +240,17 @@ def refresh(args: Namespace) -> int:
         raise InputError("A workbook keeps its horizon. For another, start a new one with: new")
     paths = batch.workbooks_in(args.books)
     alone = len(paths) == 1 and args.books == paths
-    arriving = args.append and appended.read(args.append, _hints(args), paths[0])
+    with progress.shown():
+        arriving = args.append and appended.read(args.append, _hints(args), paths[0])
     if arriving:
         _tell(arriving.notes)
         sources = {source.resolve() for source in (args.append, args.editions) if source}
         paths = [path for path in paths if path.resolve() not in sources]
         if not paths:
             raise InputError(f"{args.append} is the only workbook named. Name the one to refresh.")
-    outcomes, unplaced = batch.refresh_all(paths, arriving, alone, args.check, args.replace)
+    # Several workbooks have a bar of their own.
+    with progress.shown(len(paths) == 1):
+        outcomes, unplaced = batch.refresh_all(paths, arriving, alone, args.check, args.replace)
     lines = {str(path): _described(outcome, args.check) for path, outcome in outcomes.items()}
     width = max(map(len, ["Workbook", *lines]))
     for name, (state, (detail, *more)) in {"Workbook": ("Result", ["Detail"]), **lines}.items():
@@ -262,7 +269,7 @@ def addin(args: Namespace) -> int:
         raise InputError("Say what to do: --install, --uninstall, --check, or a FOLDER to fill.")
     if args.folder and args.uninstall:
         raise InputError("--uninstall takes the add-in out of Excel's own folder. Name no FOLDER.")
-    from .templates.addin import checklist, files
+    from ..templates.addin import checklist, files
 
     if args.uninstall:
         removed = files.uninstall()
@@ -285,7 +292,7 @@ def addin(args: Namespace) -> int:
 
 
 def lambdas(args: Namespace) -> int:
-    from .sheet.lambdas import BODIES, definition
+    from ..sheet.lambdas import BODIES, definition
 
     print(
         "In Formulas > Name Manager > New, give each name, and paste the line under it into Refers "

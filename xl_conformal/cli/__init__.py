@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Sequence
 
+from ..checks.errors import InputError
 from .arguments import parser
-from .checks.errors import InputError
 
 
 def main(argv: Sequence[str] | None = None) -> int:
