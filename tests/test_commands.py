@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 from portfolios import messy
 
-from xl_conformal import arguments as command_line
 from xl_conformal import pacing_bands, progress
+from xl_conformal.cli import arguments as command_line
 from xl_conformal.core.scores import SCORES
 from xl_conformal.sheet.lambdas import BODIES
 
