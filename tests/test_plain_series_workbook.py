@@ -56,7 +56,7 @@ def test_the_board_shows_the_band_of_series_band_and_libreoffice_agrees(made):
 
     history = pd.read_excel(book, "Pacing history", engine="openpyxl").dropna(subset="Series")
     assert history["Miss"].isna().all()
-    outlook = pd.read_excel(book, "Outlook", header=3).dropna(subset="Series")
+    outlook = pd.read_excel(book, "Outlook", header=3, engine="calamine").dropna(subset="Series")
     assert len(outlook) == 9 and outlook["Status"].str.contains("no guarantee").all()
     theirs = libreoffice.saved_values(libreoffice.recalculated(book))
     assert [at for at in saved if not libreoffice.agree(saved[at], theirs.get(at, ""))] == []
