@@ -83,7 +83,7 @@ def _save(out: Path, made: "Made") -> None:
     _tell(made.notes)
     print(f"Made {out}: {made.about}.")
     for finding in made.findings:
-        print(textwrap.fill(finding, 100, break_on_hyphens=False))
+        print(textwrap.fill(finding, 100, subsequent_indent="  ", break_on_hyphens=False))
 
 
 def new(args: Namespace) -> int:

@@ -5,17 +5,17 @@ import random
 from collections.abc import Callable, Iterator
 from typing import Any
 
-# Each show's first size, its yearly growth, and its budget as a share of what that would bring.
+# Each show's month and day, first size, yearly growth, and budget as a share of its trend.
 SHOWS = {
-    "Bakery Expo": (5_200, 1.04, 1.0),
-    "Boat Show": (18_500, 1.02, 0.97),
-    "Dental Congress": (3_100, 0.95, 1.0),
-    "Garden Fair": (24_000, 1.09, 0.96),
-    "Logistics Forum": (2_400, 1.12, 1.0),
-    "Packaging Week": (9_800, 0.97, 1.04),
-    "Robotics Summit": (6_700, 1.15, 0.9),
-    "Textile Market": (12_400, 1.0, 1.0),
-    "Water Tech": (4_300, 1.06, 1.08),
+    "Bakery Expo": ((2, 12), 5_200, 1.04, 1.0),
+    "Boat Show": ((4, 9), 18_500, 1.02, 0.97),
+    "Dental Congress": ((6, 19), 3_100, 0.95, 1.0),
+    "Garden Fair": ((7, 3), 24_000, 1.09, 1.0),
+    "Logistics Forum": ((7, 10), 2_400, 1.12, 0.95),
+    "Packaging Week": ((7, 17), 9_800, 0.97, 1.04),
+    "Robotics Summit": ((8, 7), 6_700, 1.15, 0.9),
+    "Textile Market": ((11, 6), 12_400, 1.0, 1.0),
+    "Water Tech": ((8, 21), 4_300, 1.06, 1.08),
 }
 YEARS = (2023, 2024, 2025, 2026)
 WEEKS = 12
@@ -28,8 +28,8 @@ HEADER = "series edition as_of outcome_date forecast actual to_date break target
 
 
 def _edition_rows(show: str, year: int, noise: Callable[[], float]) -> Iterator[list[Any]]:
-    size, growth, ambition = SHOWS[show]
-    closes = dt.date(year, 5, 29) + dt.timedelta(days=9 * list(SHOWS).index(show))
+    day, size, growth, ambition = SHOWS[show]
+    closes = dt.date(year, *day)
     trend = size * growth ** (year - YEARS[0])
     expected = trend * (1 + 0.03 * noise())
     moved = "venue move" if (show, year) == MOVED else None
@@ -37,7 +37,7 @@ def _edition_rows(show: str, year: int, noise: Callable[[], float]) -> Iterator[
     final, budget = actual if closes <= TODAY else None, round(trend * ambition, -2)
     error = 0.0
     for week in range(1, WEEKS + 1):
-        error += 0.028 * noise()
+        error += 0.03 * noise()
         as_of, ahead = closes - dt.timedelta(weeks=week), week / WEEKS
         surprise = (expected / actual - 1) * ahead**0.5
         forecast = round(actual * (1 + error + surprise), -1)

@@ -22,6 +22,7 @@ from .landmarks import REBUILD, kept_area, named_area
 # Stands for the number format that suits the size of the user's figures.
 QUANTITY = "quantity"
 TOP = 4
+UNPRINTED = ("working", "remark")
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,7 @@ def lay_out(
 def add_sheet(book: Workbook, layout: Layout, quantity: str) -> Worksheet:
     """A sheet that holds one table, under its title and a line on what it is for."""
     sheet = style.new_sheet(book, layout.title, [])
-    style.title(sheet, layout.title, layout.about, "J", height=44)
+    style.title(sheet, layout.title, layout.about, "H", height=44)
     lay_out(sheet, TOP, layout.columns, quantity)
     sheet.row_dimensions[TOP].height = 48
     sheet.freeze_panes, sheet.print_title_rows = f"A{TOP + 1}", f"{TOP}:{TOP}"
@@ -161,9 +162,9 @@ class Table:
         return self.sheet.style(self.letters[key], self.first)
 
     def print_to(self, last: int) -> None:
-        """All but the working columns, unless the owner has set a print area of their own."""
+        """All but the workings and long remarks, unless the owner has set a print area."""
         area = area_of(self.book.names(self.name).get("_xlnm.Print_Area", ""))
-        shown = (key for key, column in self.columns.items() if column.look != "working")
+        shown = (key for key, column in self.columns.items() if column.look not in UNPRINTED)
         right = max((column_number(self.letters[key]) for key in shown), default=1)
         if area and (area.left, area.top) == (1, 1) and area.right in (1, right):
             printed = Area(self.name, 1, 1, right, last)

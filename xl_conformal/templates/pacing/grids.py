@@ -37,7 +37,8 @@ class Grid:
         shown = quantity if self.shown == tables.QUANTITY else self.shown
         style.put(sheet, f"{letter}{tables.TOP + 1}", None, "figure", shown)
         style.define(sheet, self.name, f"{letter}{tables.TOP + 1}")
-        sheet.print_area = ""
+        sheet.print_area, sheet.page_setup.fitToWidth = "", 0
+        sheet.page_setup.fitToHeight, sheet.print_title_cols = 0, "A:B"
 
     def runs(self, table: Table, last: int, width: int) -> tuple[list[Run], dict[str, Area]]:
         """With its names. Columns that it no longer needs are emptied."""

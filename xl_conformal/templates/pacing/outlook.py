@@ -133,9 +133,9 @@ LAYOUT = Layout(
         Column(
             "status",
             "Status",
-            70,
+            110,
             None,
-            "aside",
+            "remark",
             given("row", f"IF(stale,{_LIVE_STATUS},{_stored('status')})"),
         ),
         working("line", "Line", t.counted_to("COUNT(e_due)")),
