@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...checks import limits
+from ...checks.errors import InputError
 from ...core.ranks import Flags, Ints
 from ...core.scores import SCORES
 from ...history.checked import History
@@ -43,6 +44,12 @@ def excerpt_of(history: History) -> Excerpt | None:
     """Whole series, the largest first; or the latest rows, if even one series is too many."""
     if history.size <= limits.WORKBOOK_ROWS:
         return None
+    still_open = len(np.unique(history.edition[np.isnan(history.actual)]))
+    if still_open > limits.WORKBOOK_ROWS:
+        raise InputError(
+            f"{still_open:,} editions are open, which is too many for a workbook. Split the "
+            "history, or use: xl-conformal outlook"
+        )
     sizes = np.bincount(history.series, np.nan_to_num(np.abs(history.actual)))
     largest = np.argsort(-sizes, kind="stable")
     fits = np.cumsum(np.bincount(history.series)[largest]) <= KEPT_ROWS
