@@ -260,13 +260,13 @@ def test_under_a_filter_the_rows_that_match_show(set_filter, tmp_path):
     path = new_book(tmp_path, so_far.assign(actual=so_far.actual.mask(so_far.index > 43)))
     book = openpyxl.load_workbook(path)
     sheet = book[HISTORY]
-    sheet.auto_filter.ref, sheet.print_area = "A1:F546", "B1:E9"
+    sheet.auto_filter.ref, sheet.print_area = "A1:F246", "B1:E9"
     matches = set_filter(sheet)
-    for row in sheet["A2:F546"]:
+    for row in sheet["A2:F246"]:
         sheet.row_dimensions[row[0].row].hidden = not matches(row)
     book.save(path)
     assert "moved into date order" in refresh(path, FRAME).notes[0]
     sheet = openpyxl.load_workbook(path)[HISTORY]
     shown = [not sheet.row_dimensions[row].hidden for row in range(2, 58)]
     assert shown == [matches(row) for row in sheet["A2:F57"]]
-    assert sheet.auto_filter.ref == "A1:F557" and sheet.print_area.endswith("$B$1:$E$9")
+    assert sheet.auto_filter.ref == "A1:F257" and sheet.print_area.endswith("$B$1:$E$9")
