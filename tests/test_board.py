@@ -178,6 +178,7 @@ def test_a_learned_band_is_shown_while_it_is_current(learned):
     assert_outlook(path, frame)
     assert_close(history(path)["Auto upper"], pacing_bands(frame).upper, "upper")
     assert "not guaranteed" in cells(path)("record")
+    assert "Earlier forecasts ran low, so the range lies above" in cells(path)("headline")
     assert libreoffice.disagreements(path) == []
 
 

@@ -40,11 +40,18 @@ def counted(n: str, noun: str) -> str:
     return f'{whole(n)}&" "&{noun}&IF({n}=1,"","s")'
 
 
-def _range(level: str, lower: str, upper: str) -> str:
+def _range(forecast: str, level: str, lower: str, upper: str) -> str:
     percent = f.percent(level, 0)
     none = said(" There is no range yet, as too few past {}s had a forecast this early.", "event")
     both = said(" The {} range is {} to {}.", percent, figure(lower), figure(upper))
     one = said(" The {} range starts at {}, and has no top.", percent, figure(lower))
+    # A learned band corrects a forecaster's bias, and can leave the forecast outside it.
+    biased = " Earlier forecasts ran {}, so the range lies {} this one."
+    both = joined(
+        both,
+        when(f"AND({forecast}<{lower},NOT(by_count))", biased.format("low", "above")),
+        when(f"{forecast}>{upper}", biased.format("high", "below")),
+    )
     return f.first_of((f'{level}=""', none), (f"ISNUMBER({upper})", both), otherwise=one)
 
 
@@ -64,7 +71,7 @@ def _headline() -> str:
     )
     ahead = joined(
         subject,
-        _range("total_level", "total_lower", "total_upper"),
+        _range("total_forecast", "total_level", "total_lower", "total_upper"),
         _chance("total_chance", "total_target"),
         when("members<open_count", " That leaves out {} with no forecast.", "(open_count-members)"),
         when('AND(total_target="",budgeted>0)', " Not all of them have a budget."),
@@ -100,7 +107,7 @@ def _so_far() -> str:
 
 def _open_edition() -> str:
     verb = 'IF(periods,"forecast at","heading for")'
-    ranged = _range(*map(_line, ("level", "lower", "upper")))
+    ranged = _range(*map(_line, ("forecast", "level", "lower", "upper")))
     totals = [at(f"s_series_{key}", "chosen_line+1") for key in ("forecast", "lower", "upper")]
     return joined(
         said("{} is {} {}.", "chosen_name", verb, figure(_line("forecast"))),
