@@ -5,7 +5,7 @@ import os
 import shutil
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -66,6 +66,27 @@ def _inherit(old: Path, draft: Path) -> None:
         # Another group must not get the old one's rights, only those that everyone has.
         mode = stat.S_IMODE(status.st_mode)
         draft.chmod(mode & ~stat.S_IRWXG | (mode & stat.S_IRWXO) << 3)
+
+
+def write_beside(path: Path, names: Iterable[str], data: bytes) -> Path:
+    """A new file with the permissions of `path`, under the first of `names` that is free."""
+    for new in map(path.resolve().with_name, names):
+        made = False
+        try:
+            with open(new, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+                made = True
+                _inherit(path, new)
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+        except FileExistsError:
+            continue
+        except OSError as error:
+            if made:
+                new.unlink()
+            raise _unwritable(new, error) from None
+        return new
+    raise InputError(f"There is no free name for a copy of {path.name}. Remove an old copy.")
 
 
 def write_atomically(path: Path, data: bytes) -> None:

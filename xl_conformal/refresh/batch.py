@@ -4,7 +4,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from ..checks.errors import InputError
 from ..history.entries import Entries
-from . import routing
+from . import old_copies, routing
 from .workbook import Refreshed, refresh_one
 
 Answer = TypeVar("Answer")
@@ -27,8 +27,11 @@ Outcome = Refreshed | str
 FEWEST_FOR_WORKERS = 4
 
 
-def workbooks_in(paths: Iterable[Path]) -> list[Path]:
-    """The files named, and those in the folders named, each once. Subfolders are left alone."""
+def workbooks_in(paths: list[Path]) -> list[Path]:
+    """The files named, and those in the folders named, each once. Subfolders are left alone.
+
+    So is the copy that an upgrade kept, even if the shell has put it among the files named.
+    """
     found: dict[Path, Path] = {}
     for path in paths:
         # The Windows shell leaves wildcards for the program.
@@ -44,7 +47,10 @@ def workbooks_in(paths: Iterable[Path]) -> list[Path]:
         if not books:
             raise InputError(f"{path}: there is no .xlsx or .xlsm workbook there. Check the path.")
         found |= {book.resolve(): book for book in books}
-    return list(found.values())
+    current = [book for book in found.values() if not old_copies.is_one(book)]
+    if not current and list(found.values()) != paths[:1]:
+        raise InputError("Found only copies that an upgrade kept. To refresh one, name it alone.")
+    return current or paths[:1]
 
 
 def _attempt(job: Callable[[], Answer]) -> Answer | str:

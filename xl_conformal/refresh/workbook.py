@@ -17,9 +17,9 @@ from ..templates.upkeep import make_whole
 from ..xlsx.addresses import Place, column_number
 from ..xlsx.archive import read_file
 from ..xlsx.package import Package
-from . import arriving
+from . import arriving, old_copies
 from .append import Append
-from .migrations import migrate
+from .migrations import migrate, old_format
 
 # Past this many, neighbours in a column are named as a range.
 NAMED_SINGLY = 50
@@ -60,6 +60,8 @@ def _named(places: Collection[Place]) -> list[str]:
 
 def _bring_up_to_date(book: Package, append: Append | None, check: bool) -> Refreshed:
     upgraded = migrate(book)
+    if check and upgraded:
+        upgraded = ["It is of an older format, and a refresh would upgrade it."]
     if append is None and remembered.NAME in book.names():
         append = Append(None, restate=False)
     upkeep = make_whole(book, append)
@@ -96,13 +98,23 @@ def _require_closed(path: Path) -> None:
                 )
 
 
-def _save(path: Path, book: Package, loaded: bytes) -> None:
+def _save(path: Path, book: Package, loaded: bytes, upgraded_from: int | None) -> list[str]:
+    """Returns notes for the user."""
     data = book.to_bytes()
     # The lock holds off other refreshes, but not Excel or a script.
     _require_closed(path)
     if read_file(path) != loaded:
         raise InputError("Someone saved it during the refresh. Run the refresh again.")
-    saving.write_atomically(path, data)
+    if upgraded_from is None:
+        saving.write_atomically(path, data)
+        return []
+    copy = saving.write_beside(path, old_copies.names(path, upgraded_from), loaded)
+    try:
+        saving.write_atomically(path, data)
+    except InputError:
+        copy.unlink()
+        raise
+    return [f'The old file is kept as "{copy.name}".']
 
 
 def refresh_one(path: Path, new: Entries | None, check: bool, replace: bool) -> Refreshed:
@@ -112,13 +124,14 @@ def refresh_one(path: Path, new: Entries | None, check: bool, replace: bool) -> 
         if not check:
             _require_closed(path)
         book = Package(data)
+        upgraded_from = old_format(book)
         done = _bring_up_to_date(book, None if new is None else Append(new, replace), check)
         if done.changed and not check:
             if not writable:
                 raise InputError("It is read-only, and out of date. Make it writable.")
             if path.stat().st_nlink > 1:
                 done.notes.append("Its other hard links keep the old content.")
-            _save(path, book, data)
+            done.notes += _save(path, book, data, upgraded_from)
     return done
 
 

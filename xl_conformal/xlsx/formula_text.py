@@ -1,7 +1,7 @@
 """The references in a formula's text, found and respelled without disturbing the rest."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from .addresses import LAST_COLUMN, LAST_ROW, Area, column_letters, column_number, quoted
 
@@ -53,6 +53,19 @@ def _with_sheets(formula: str, sheet: str, change: Callable[[list[str], int], li
 
 def renamed(formula: str, old: str, new: str) -> str:
     return _with_sheets(formula, old, lambda sheets, at: [*sheets[:at], new, *sheets[at + 1 :]])
+
+
+def with_names(formula: str, names: Mapping[str, str]) -> str:
+    """With defined names respelled. `names` has the old ones in lower case."""
+
+    def respell(token: Token) -> str:
+        word = token["word"] or ""
+        is_foreign = any("[" in sheet and sheet != "[0]" for sheet in _sheets(token))
+        if word.lower() not in names or is_foreign:
+            return token[0]
+        return token[0].removesuffix(word) + names[word.lower()]
+
+    return _TOKEN.sub(respell, formula)
 
 
 def without_sheet(formula: str, sheet: str, tabs: Sequence[str]) -> str:

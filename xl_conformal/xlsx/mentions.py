@@ -73,7 +73,7 @@ def in_part(book: Package, path: str) -> list[str]:
     return in_element(root)
 
 
-def _change_part(book: Package, path: str, change: Change) -> None:
+def change_part(book: Package, path: str, change: Change) -> None:
     def in_old_drawing(found: re.Match[bytes]) -> bytes:
         return found[1] + escape(change(html.unescape(found[2].decode()))).encode()
 
@@ -92,14 +92,14 @@ def _change_part(book: Package, path: str, change: Change) -> None:
 def _change_cells(book: Package, name: str, change: Change) -> None:
     sheet = book[name]
     for column, cells in sheet.cells.items():
-        for row in [row for row, cell in cells.items() if "!" in cell]:
+        for row in [row for row, cell in cells.items() if "</f>" in cell]:
             formula = sheet.formula(column, row)
             if formula and (text := change(formula.text)) != formula.text:
                 sheet.set_formula(column, row, formula._replace(text=text))
 
 
 def change_all(book: Package, change: Change) -> None:
-    """Put every formula that names a sheet through `change`. Saved results stay."""
+    """Put every formula through `change`. Saved results stay."""
     change_element(book.index, change)
     book.index_changed()
     for name, path in book.paths.items():
@@ -109,7 +109,7 @@ def change_all(book: Package, change: Change) -> None:
             change_element(root, change)
     paths = (path for tab in book.tab_links.values() for path in holders(book, tab.path))
     for path in dict.fromkeys(paths):
-        _change_part(book, path, change)
+        change_part(book, path, change)
 
 
 def sheet_sources(root: Element) -> list[Element]:

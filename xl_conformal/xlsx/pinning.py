@@ -56,7 +56,7 @@ def areas_read(
     references = References(book, given.ranges)
     return {
         area
-        for text, site in _users_formulas(book, given, our_names, our_areas, our_charts)
+        for text, site in users_formulas(book, given, our_names, our_areas, our_charts)
         for area in reach(parse(text), site, references)
     }
 
@@ -70,7 +70,7 @@ def names_used(
 ) -> set[str]:
     """The defined names that the same things mention, and those that such names rest on."""
     defined = [pair for scope in (None, *book.paths) for pair in book.names(scope).items()]
-    texts = {text for text, _ in _users_formulas(book, given, our_names, our_areas, our_charts)}
+    texts = {text for text, _ in users_formulas(book, given, our_names, our_areas, our_charts)}
     used: set[str] = set()
     while texts:
         words = {word.lower() for text in texts for word in formula_text.words(text)}
@@ -80,13 +80,14 @@ def names_used(
     return used
 
 
-def _users_formulas(
+def users_formulas(
     book: Package,
     given: Given,
     our_names: Collection[str],
     our_areas: Sequence[Area],
     our_charts: Collection[str],
 ) -> Iterator[tuple[str, Site]]:
+    """The text of each of those things, and where it is. Only a cell's site has a row."""
     for cell in formula_cells(book, [*given.settled, *our_areas]):
         yield cell.text, cell.site
     yield from _users_names(book, our_names)

@@ -22,6 +22,7 @@ from . import (
     outlook,
     pickup,
     points,
+    retired,
     settings,
     workings,
 )
@@ -127,7 +128,8 @@ class Fill:
         plan.add_setting("show", named_value(book, "show") if kept_area(book, "show") else "")
 
     def _add_stored(self, plan: Plan) -> None:
-        for key, values in self.stored.by_row().items():
+        by_row = self.stored.by_row() | retired.by_row(self.book, self.stored)
+        for key, values in by_row.items():
             plan.store(f"s_{key}", _trimmed(self.on_sheet(values, key)), self.size)
         for key, cells in self.stored.by_line().items():
             plan.store(f"s_{key}", _trimmed(cells), len(self.stored.lines) + SPARE_LINES)

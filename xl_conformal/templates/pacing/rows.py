@@ -14,6 +14,7 @@ from ...checks.inputs import is_blank
 from ...history import entries
 from ...history.checked import History, shown
 from ...history.entries import TEXT, joined
+from ...history.horizon import Grid
 from ...history.spellings import SERIALS
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
@@ -26,7 +27,7 @@ from ...xlsx.results import fill_unsaved
 from .. import our_functions
 from ..landmarks import REBUILD, named_value, our_areas
 from ..tables import Table
-from . import history_columns, settings
+from . import history_columns, retired, settings
 from .history_columns import BACKTEST, INPUTS
 from .owned import our_cells
 
@@ -47,12 +48,17 @@ def as_cell(value: Any) -> Any:
 class Rows:
     def __init__(self, book: Package) -> None:
         self.book, self.picked_up = book, bool(named_value(book, "picked_up"))
-        self.table = Table(book, history_columns.layout(self.picked_up))
+        self.table = self._table()
         self.sheet = self.table.sheet
         self.keys = [key for key, column in self.table.columns.items() if column.look == "input"]
         self.moved = self.changed = False
         # Where added rows have been written.
         self.fresh: list[int] = []
+
+    def _table(self, grid: Grid | None = None) -> Table:
+        layout = history_columns.layout(self.picked_up, grid)
+        columns = (*layout.columns, *retired.kept_in(self.book))
+        return Table(self.book, replace(layout, columns=columns))
 
     @cached_property
     def settings(self) -> settings.Settings:
@@ -93,7 +99,7 @@ class Rows:
                 "it has counts and no forecasts, but was not laid out to forecast from them. Add "
                 f"a forecast, or {REBUILD}"
             )
-        self.table = Table(self.book, history_columns.layout(self.picked_up, history.grid))
+        self.table = self._table(history.grid)
 
     def read(self) -> None:
         table = self.table

@@ -1,5 +1,0 @@
-from ..xlsx.package import Package
-
-
-def migrate(book: Package) -> list[str]:
-    return []

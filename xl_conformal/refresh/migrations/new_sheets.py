@@ -1,0 +1,66 @@
+"""The sheets that format 3 brings, copied from an empty workbook that suits the history."""
+
+from ...checks.errors import InputError, naming
+from ...history import live
+from ...templates.create import packaged
+from ...templates.landmarks import named_area
+from ...templates.pacing import build
+from ...templates.pacing.kind import Kind
+from ...templates.pacing.rows import Rows
+from ...xlsx import tabs
+from ...xlsx.addresses import area_of
+from ...xlsx.package import Package
+from ...xlsx.sheet import Formula
+from . import old_sheets
+from .survey import Survey
+
+_STAYING = ("Pacing history", "Settings", "Summary", "Coverage")
+
+
+def _model(old: Survey) -> Package:
+    rows = Rows(old.book)
+    rows.read()
+    chosen = rows.settings
+    with naming(f'Sheet "{rows.table.name}"'):
+        if not rows.entries.rows.size:
+            raise InputError("it has no rows. Add at least one forecast.")
+        history = live.prepared(rows.entries, chosen.since, old.picked_up)
+    kind = Kind.of(history, "auto_lower" in old.calculated, chosen.plus_minus is not None)
+    return packaged(build.empty_workbook(kind, chosen, build.first_show(history)))
+
+
+def add(old: Survey) -> Package:
+    """Returns the workbook that they came from."""
+    book, model = old.book, _model(old)
+    board = old.sheets.get("Board")
+    position = book.tabs.index(board) if board else 0
+    view = book.index.find("{*}bookViews/{*}workbookView")
+    opens_on_board = board and int(0 if view is None else view.get("activeTab", 0)) == position
+    for title in ("Board", "Workings"):
+        old_sheets.make_way(old, title)
+
+    titles = {title: title for title in model.tabs if title not in _STAYING}
+    for title in titles:
+        titles[title] = name = old_sheets.free_title(book, old.sheets.get(title, title))
+        if name != title:
+            tabs.rename_sheet(model, title, name)
+    for title, name in titles.items():
+        at = {"Board": position, "Outlook": position + 1}.get(title, len(book.tabs))
+        tabs.copy_sheet(model, name, book, at)
+    for name, text in model.names().items():
+        if (area := area_of(text)) and area.sheet in titles.values():
+            book.set_name(name, text)
+    if opens_on_board:
+        tabs.activate(book, titles["Board"])
+    _choose(old)
+    return model
+
+
+def _choose(old: Survey) -> None:
+    book, at = old.book, named_area(old.book, "show").corner
+    if old.show_cell and old.show_is_formula:
+        # It stays where its references mean what they did.
+        kept = old.show_cell._replace(sheet=old.renamed.get("Board", old.show_cell.sheet))
+        book.write(at, old.show, Formula(kept.area.absolute))
+    elif old.show is not None:
+        book.write(at, old.show)
