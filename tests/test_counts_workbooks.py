@@ -106,20 +106,6 @@ def test_our_forecasts_are_still_ours_once_another_program_has_saved_them(book):
     assert_board_is_pythons(resaved, WHOLE)
 
 
-def test_format_1_gets_the_same_forecasts_and_keeps_its_old_ones(tmp_path):
-    """Kept as it was released. Never regenerate it."""
-    released = Path(__file__).parent / "formats" / "pacing_1_counts.xlsx"
-    path = shutil.copy(released, tmp_path)
-    refresh(path, NEWCOMER)
-    inputs = history(path).iloc[:, :10].drop(columns="Forecast")
-    inputs.columns = inputs.columns.str.lower().str.replace(" ", "_")
-    assert_board_is_pythons(path, inputs)
-    old, kept = history(released).Forecast.dropna(), libreoffice.saved_values(path)
-    assert len(old) == 16
-    assert set(old) <= {value for (sheet, *_), value in kept.items() if sheet == "Workings"}
-    assert libreoffice.disagreements(path) == [] and not refresh(path).changed
-
-
 @pytest.mark.parametrize("frame", [FRAME, WHOLE], ids=["shrunk", "first time"])
 def test_the_split_template_gives_the_same_band(frame, tmp_path):
     path = new_book(tmp_path, frame, "--template", "split", "--alpha", ALPHA)

@@ -88,7 +88,7 @@ def assert_valid(path):
             not re.fullmatch(r"[a-z]{1,3}\d+|r\d*c\d*|[rc]", name, re.I)
             and len(defined.comment or "") <= 255
         )
-    assert book.defined_names["xl_conformal_format"].attr_text.endswith((' 1"', 'pacing 2"'))
+    assert book.defined_names["xl_conformal_format"].attr_text.endswith((' 1"', 'pacing 3"'))
 
 
 @pytest.mark.parametrize("name", [*(f"{name}.xlsx" for name in NAMES), manual.BOOK])

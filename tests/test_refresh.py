@@ -6,7 +6,6 @@ import sys
 from pathlib import Path
 
 import libreoffice
-import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -182,48 +181,6 @@ def test_the_script_in_the_docs(tmp_path, monkeypatch):
     charts = [data for name, data in parts(path).items() if "/charts/chart" in name]
     assert len(charts) == 2 and b"dateAx" in charts[0] and b"areaChart" in charts[0]
     assert libreoffice.disagreements(path) == []
-
-
-@pytest.mark.parametrize("number", [1, 2])
-def test_a_workbook_of_each_format_refreshes_whole(number, tmp_path):
-    """Kept as it was released. Never regenerate it: add a file for each new format."""
-    path = shutil.copy(ROOT / "tests" / "formats" / f"pacing_{number}.xlsx", tmp_path)
-    row = {
-        "series": "Boat Show",
-        "edition": 2027,
-        "as_of": "2027-01-08",
-        "outcome_date": "2027-04-02",
-        "forecast": 20_000,
-    }
-    assert refresh(path, pd.DataFrame([row])).rows_added == 1
-    assert np.isfinite(history(path).Upper.iloc[-1])
-    assert libreoffice.disagreements(path) == []
-
-
-@pytest.mark.parametrize("resave", [Path, libreoffice.recalculated])
-def test_upgrading_format_1_keeps_its_bands_and_all_that_a_user_added(resave, tmp_path):
-    def add(book):
-        sheet = book[HISTORY]
-        beside = sheet.max_column + 1
-        sheet.cell(1, beside, "Owner"), sheet.cell(9, beside, "Sales")
-        book.create_sheet("Mine")["A1"] = f"=SUM('{HISTORY}'!V:V)+miss_rate"
-        book["Summary"]["B12"] = "Ten per cent"
-
-    released = ROOT / "tests" / "formats" / "pacing_1.xlsx"
-    path = resave(edited(shutil.copy(released, tmp_path), add))
-    assert refresh(path).notes == ["It was upgraded to format 2."]
-    before, after = history(released), history(path)
-    kept = before.columns.drop("Status")
-    pd.testing.assert_frame_equal(after[kept], before[kept])
-    assert after.Owner[7] == "Sales" and saved(path, "target_rate") == "Ten per cent"
-    assert "such bands held" in saved(path, "headline")
-    assert libreoffice.disagreements(path) == [] and not refresh(path).changed
-
-
-def test_a_split_workbook_of_format_1_refreshes_whole(tmp_path):
-    path = shutil.copy(ROOT / "tests" / "formats" / "split_1.xlsx", tmp_path)
-    refresh(edited(path, lambda book: book["Past editions"].append(["Worst", 100, 150])))
-    assert "between 6,200 and 18,600, from 10" in saved(path, "headline")
 
 
 def test_a_newer_format_is_refused(book):

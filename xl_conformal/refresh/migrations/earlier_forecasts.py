@@ -31,7 +31,7 @@ def worth_keeping(old: Survey) -> list[list[Scalar]]:
 def keep(old: Survey, rows: list[list[Scalar]]) -> list[str]:
     if not rows:
         return []
-    made, title = style.new_workbook("pacing"), free_title(old.book, TITLE)
+    made, title = style.new_workbook("pacing"), free_title(TITLE, old.book.tabs)
     sheet = style.new_sheet(made, title, [])
     note = "What the Forecast column held before it became a formula. Nothing reads this sheet."
     style.title(sheet, TITLE, note, "D")

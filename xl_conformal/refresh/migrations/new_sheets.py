@@ -1,7 +1,11 @@
 """The sheets that format 3 brings, copied from an empty workbook that suits the history."""
 
-from ...checks.errors import InputError, naming
-from ...history import live
+from dataclasses import replace
+
+from ... import reading
+from ...checks.errors import naming
+from ...history import live, sample
+from ...history.table import Hints
 from ...templates.create import packaged
 from ...templates.landmarks import named_area
 from ...templates.pacing import build
@@ -21,11 +25,12 @@ def _model(old: Survey) -> Package:
     rows = Rows(old.book)
     rows.read()
     chosen = rows.settings
+    # An emptied workbook may be about to get its rows from an append.
+    entries = rows.entries if rows.entries.rows.size else reading.read(sample.sample_rows(), Hints())
     with naming(f'Sheet "{rows.table.name}"'):
-        if not rows.entries.rows.size:
-            raise InputError("it has no rows. Add at least one forecast.")
-        history = live.prepared(rows.entries, chosen.since, old.picked_up)
+        history = live.prepared(entries, chosen.since, old.picked_up and entries is rows.entries)
     kind = Kind.of(history, "auto_lower" in old.calculated, chosen.plus_minus is not None)
+    kind = replace(kind, picked_up=old.picked_up)
     return packaged(build.empty_workbook(kind, chosen, build.first_show(history)))
 
 
@@ -41,7 +46,8 @@ def add(old: Survey) -> Package:
 
     titles = {title: title for title in model.tabs if title not in _STAYING}
     for title in titles:
-        titles[title] = name = old_sheets.free_title(book, old.sheets.get(title, title))
+        taken = [*book.tabs, *(tab for tab in model.tabs if tab != title)]
+        titles[title] = name = old_sheets.free_title(old.sheets.get(title, title), taken)
         if name != title:
             tabs.rename_sheet(model, title, name)
     for title, name in titles.items():

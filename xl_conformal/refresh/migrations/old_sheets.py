@@ -1,10 +1,11 @@
 """The old Board and Workings. Each goes, unless its owner has put something on it or reads it."""
 
+from collections.abc import Iterable
+
 from ...templates.landmarks import OUR_AREAS, kept_area, named_area
 from ...templates.pacing import terms
 from ...xlsx import drawings, formula_text, markup, tabs
 from ...xlsx.addresses import Area, Place
-from ...xlsx.package import Package
 from ...xlsx.sheet import Formula
 from . import names
 from .survey import FAN_POINTS, LEVEL_POINTS, Survey
@@ -20,8 +21,8 @@ _FAN = dict(
 )
 
 
-def free_title(book: Package, title: str) -> str:
-    taken = {tab.lower() for tab in book.tabs}
+def free_title(title: str, tabs: Iterable[str]) -> str:
+    taken = {tab.lower() for tab in tabs}
     titles = (title[:31], *(f"{title[:27]} {number}" for number in range(2, len(taken) + 2)))
     return next(title for title in titles if title.lower() not in taken)
 
@@ -63,7 +64,7 @@ def retire(old: Survey) -> list[str]:
             book.write(banner, BANNER)
         if title == "Board":
             _hand_over_board(old)
-        old.renamed[title] = new = free_title(book, f"Old {name}")
+        old.renamed[title] = new = free_title(f"Old {name}", book.tabs)
         notes.append(f'Things of yours are on "{name}" or read it, so it is kept as "{new}".')
         if old.has_macros or "indirect" in old.words:
             notes.append(f'A macro or INDIRECT that spells "{name}" must now spell "{new}".')
@@ -90,6 +91,9 @@ def _on_board(old: Survey, at: Place) -> Formula | None:
         return Formula("sentence")
     if "MATCH(" in text and "h_open_no" in text:
         return _line_row(old, at)
+    if old.book[at.sheet].value("A", at.row) == "Auto":
+        # Format 1 claimed that of the auto band, which now claims nothing.
+        text = text.replace('"long run"', '"none"')
     used = formula_text.words(text) & set(old.names)
     if not text or not all(names.equivalent(old, name) for name in used):
         return None
