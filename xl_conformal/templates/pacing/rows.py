@@ -25,7 +25,7 @@ from ...xlsx.package import Package
 from ...xlsx.pinning import is_pinned
 from ...xlsx.results import fill_unsaved
 from .. import our_functions
-from ..landmarks import REBUILD, named_value, our_areas
+from ..landmarks import REBUILD, kept_area, named_value, our_areas
 from ..tables import Table
 from . import history_columns, retired, settings
 from .history_columns import BACKTEST, INPUTS
@@ -65,7 +65,7 @@ class Rows:
         return settings.read(self.book)
 
     def formula_inputs(self) -> set[Place]:
-        """The cells of data and the settings that are formulas."""
+        """The cells of data, the settings and the chosen show, where they are formulas."""
         letters = [self.table.letters[key] for key in self.keys]
         data = {
             Place(self.table.name, letter, row)
@@ -73,7 +73,9 @@ class Rows:
             for row in self.sheet.formula_rows(letter)
             if row > self.table.top
         }
-        chosen = settings.places(self.book).values()
+        chosen = list(settings.places(self.book).values())
+        if show := kept_area(self.book, "show"):
+            chosen.append(show.corner)
         return data | {at for at in chosen if self.book[at.sheet].formula(at.column, at.row)}
 
     def given(self, last: int) -> Given:
