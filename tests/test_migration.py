@@ -25,6 +25,7 @@ from test_files import assert_valid
 
 from xl_conformal import InputError, pacing_bands, refresh
 from xl_conformal.sheet.lambdas import BODIES
+from xl_conformal.templates.pacing import large
 
 FORMATS = Path(__file__).parent / "formats"
 INPUTS = """Series,Edition,As of,Outcome date,Forecast,Actual,Published lower,Published upper,\
@@ -45,7 +46,8 @@ def copied(name, folder, edit=None):
 
 
 def inputs(path):
-    return history(path)[INPUTS].rename(columns=lambda title: title.lower().replace(" ", "_"))
+    rows = history(path)[INPUTS].convert_dtypes()
+    return rows.rename(columns=lambda title: title.lower().replace(" ", "_"))
 
 
 def on_sheet(path, sheet):
@@ -89,7 +91,7 @@ def formulas_in_a_row(path):
     return sum(cell.data_type == "f" for cell in openpyxl.load_workbook(path)[HISTORY][2])
 
 
-AS_FORMAT_1 = ("--plus-minus", 0.08, "--floor-at", "none")
+AS_FORMAT_1 = ("--plus-minus", 0.08, "--floor", "none")
 
 
 @pytest.mark.parametrize(
@@ -114,6 +116,13 @@ def test_an_untouched_workbook_becomes_like_a_new_one(name, options, tmp_path):
     for sheet in ("Summary", "Coverage"):
         assert_same(on_sheet(path, sheet), on_sheet(tmp_path / "fresh.xlsx", sheet))
     assert_whole(path)
+
+
+@pytest.mark.parametrize("name", ["1_counts", "2_counts", "2_series"])
+def test_our_cells_and_charts_are_known_as_libreoffice_spells_them(name, tmp_path):
+    path = libreoffice.recalculated(copied(name, tmp_path))
+    assert not [note for note in refresh(path).notes if "of yours are on" in note]
+    assert "xlc_old_" not in parts(path)["xl/workbook.xml"].decode()
 
 
 @pytest.fixture(
@@ -143,7 +152,15 @@ def test_the_owners_formulas_mean_what_they_did(owned):
 def test_all_else_that_the_owner_added_is_kept(owned):
     old, book = map(openpyxl.load_workbook, owned)
     sheet, before, after = book[HISTORY], *map(history, owned)
-    kept = [*INPUTS, *AUDIT, "Owner", "Audited lower", "Actual fell", "Adaptive upper", "Guaranteed"]
+    kept = [
+        *INPUTS,
+        *AUDIT,
+        "Owner",
+        "Audited lower",
+        "Actual fell",
+        "Adaptive upper",
+        "Guaranteed",
+    ]
     pd.testing.assert_frame_equal(after[kept], before[kept])
     assert [column(sheet, title) for title in kept] == [column(old[HISTORY], t) for t in kept]
     assert not {"Status", "Adaptive lower", "Audited upper"} & set(after)
@@ -153,7 +170,10 @@ def test_all_else_that_the_owner_added_is_kept(owned):
     assert ["$F2>$V2"] in [r.formula for f in sheet.conditional_formatting for r in f.rules]
     assert book["Old Board"]["K2"].value == "Ask Ann before sending"
     assert [len(book[name]._charts) for name in ("Old Board", "Mine", "Summary")] == [1, 1, 1]
-    assert [book["Summary"][at].value for at in ("B12", "B13")] == ["One in five", "=ROUND(misses/7,2)"]
+    assert book["Summary"]["B12"].value == "One in five"
+    # The upgrade to format 2 wrote over this one.
+    if "1_to_2" not in owned[0].name:
+        assert book["Summary"]["B13"].value == "=ROUND(misses/7,2)"
     assert [book["Settings"][at].value for at in ("B5", "E4")] == ["=1/50", "Agreed in May"]
     assert book["Coverage"]["M5"].value == "Good enough"
     assert list(book["Editions"].tables) == ["Venues"] and "Editions 2" in book.sheetnames
@@ -165,7 +185,7 @@ def test_all_else_that_the_owner_added_is_kept(owned):
 def test_an_owned_workbook_is_whole_and_like_a_new_one(owned):
     old, path = owned
     floor = saved(old, "floor_at")
-    options = ("--alpha", 0.2, "--plus-minus", 0.08, "--gamma", 0.02, "--floor-at", floor)
+    options = ("--alpha", 0.2, "--plus-minus", 0.08, "--gamma", 0.02, "--floor", floor)
     assert_like_new(path, inputs(old), *options)
     assert_whole(path)
 
@@ -187,7 +207,9 @@ def test_every_retired_column_can_stay(name, tmp_path):
     def read_all(book):
         book.create_sheet("Mine")["A1"] = f"=COUNTA({H}N:AB)"
         for row, title in enumerate(("Edition's actual", "Edition closes"), 4):
-            book["Mine"].cell(row, 1, f"={H}{book[HISTORY].cell(9, column(book[HISTORY], title)).coordinate}")
+            book["Mine"].cell(
+                row, 1, f"={H}{book[HISTORY].cell(9, column(book[HISTORY], title)).coordinate}"
+            )
         if name == "2":
             book[HISTORY]["AE2"].comment = Comment("Auto status", "Ann")
 
@@ -195,9 +217,14 @@ def test_every_retired_column_can_stay(name, tmp_path):
     refresh(path)
     before, after = history(released(name)), history(path)
     kept = [*before.loc[:, "Check":"Adaptive level"], "Edition's actual", "Edition closes"]
-    kept += ["Status", "Auto status"] * (name == "2")
+    kept += ["Auto status"] * (name == "2")
     pd.testing.assert_frame_equal(after[kept], before[kept])
-    assert after.Status.str.contains("closed edition").all()
+    # Every row now has its record, which only the latest had.
+    now, then = (
+        rows.Status.str.replace(r"; [^;]*such band[^;]*", "", regex=True)
+        for rows in (after, before)
+    )
+    assert now.tolist() == then.tolist()
     sheet = openpyxl.load_workbook(path)[HISTORY]
     assert not sheet.column_dimensions[sheet.cell(1, column(sheet, "Target")).column_letter].hidden
     assert_whole(path)
@@ -221,7 +248,7 @@ def test_counts_get_live_forecasts_and_typed_ones_are_kept(name, options, tmp_pa
     cell = f"E{old.index[-1] + 2}"
     path = copied(name, tmp_path, lambda book: setattr(book[HISTORY][cell], "value", 777))
     refresh(path)
-    kept = pd.read_excel(path, "Earlier forecasts", header=3).Forecast.tolist()
+    kept = pd.read_excel(path, "Earlier forecasts", header=3, engine="calamine").Forecast.tolist()
     assert kept == pytest.approx([*old[:-1], 777] if name == "1_counts" else [777])
     assert openpyxl.load_workbook(path)[HISTORY][cell].data_type == "f"
     assert formulas_in_a_row(path) <= 20
@@ -257,20 +284,42 @@ def test_deleted_sheets(deleted, tmp_path):
     refresh(path)
     titles = openpyxl.load_workbook(path, read_only=True).sheetnames
     assert titles[0] == "Board" and ("Coverage" in titles) == ("Coverage" not in deleted)
-    assert saved(path, "headline").startswith("Total of 7 open")
+    assert saved(path, "headline").startswith("The 3 open events")
     assert_whole(path)
+
+
+def test_a_renamed_board_that_is_the_only_sheet_in_view_is_replaced(tmp_path):
+    contents = parts(released("1_counts"))
+    index = contents["xl/workbook.xml"].decode().replace('state="visible"', 'state="hidden"')
+    index = index.replace('state="hidden"', 'state="visible"', 1)
+    index = re.sub(r"""(?<=["'])Board(?=["'])""", "Front", index)
+    dead = '<definedName name="dead">#REF!$A$1</definedName></definedNames>'
+    contents["xl/workbook.xml"] = index.replace("</definedNames>", dead).encode()
+    refresh(path := repack(tmp_path / "book.xlsx", contents))
+    book = openpyxl.load_workbook(path)
+    assert book.sheetnames[:3] == ["Front", "Outlook", "Summary"] and book.active.title == "Front"
+
+
+def test_retired_columns_stay_in_a_history_too_large_to_be_live(tmp_path, monkeypatch):
+    monkeypatch.setattr(large, "LIVE_ROWS", 10)
+    refresh(path := copied("2_owned", tmp_path))
+    assert not saved(path, "live")
+    assert_same(on_sheet(path, "Mine"), on_sheet(released("2_owned"), "Mine"))
 
 
 def test_an_owners_columns_among_ours_and_their_own_target(tmp_path):
     def insert(book):
         sheet = book[HISTORY]
         sheet.insert_cols(6, 2)
-        sheet["F1"], sheet["F2"], sheet["G1"], sheet["G21"] = "Status", "Mine", "Target", 900
+        sheet["F1"], sheet["F2"], sheet["G1"], sheet["G21"] = "Venue", "Hall", "Target", 900
 
     path = copied("2_counts", tmp_path, insert)
     assert 'Your column "Target" (G) now gives the Board its budgets.' in refresh(path).notes
-    assert history(path).Status[0] == "Mine" and saved(path, "total_target") == 900
+    assert history(path).Venue[0] == "Hall" and saved(path, "total_target") == 900
     assert_whole(path)
+    # A heading that we once used is now free.
+    refresh(edited(path, lambda book: setattr(book[HISTORY]["F1"], "value", "Status")))
+    assert history(path).Status[0] == "Hall"
 
 
 def test_an_excel_table_over_the_history_has_the_new_headings(tmp_path):

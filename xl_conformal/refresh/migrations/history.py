@@ -134,6 +134,8 @@ def rearrange(old: Survey) -> list[str]:
         for row in sheet.filled_rows(letters[key]):
             if row > table.top:
                 sheet.write(letters[key], row, None)
+    if old.picked_up:
+        _restyle_forecasts(table)
     for key in going:
         _empty(table, table.letters[key])
 
@@ -152,6 +154,16 @@ def rearrange(old: Survey) -> list[str]:
     if gone := [f'"{released.VISIBLE[key]}"' for key in going if key in released.VISIBLE]:
         notes.append(f"Columns that nothing of yours read have gone: {', '.join(gone)}.")
     return notes
+
+
+def _restyle_forecasts(table: Table) -> None:
+    """They no longer look like inputs, except where the owner has formatted a cell."""
+    sheet, letter, model = table.sheet, table.letters["forecast"], table.letters["lower"]
+    usual = table.column_style("forecast")
+    for row in [row for row in sheet.cells[letter] if row > table.top]:
+        if sheet.style(letter, row) == usual:
+            sheet.clear(letter, range(row, row + 1))
+            sheet.write(letter, row, None, style=sheet.style(model, table.first))
 
 
 def _empty(table: Table, letter: str) -> None:

@@ -4,7 +4,7 @@ from ...templates.landmarks import kept_area, named_area
 from ...templates.pacing import coverage, settings, summary
 from ...templates.tables import Table
 from ...xlsx import formula_text, mentions, rules
-from ...xlsx.addresses import Area, column_letters
+from ...xlsx.addresses import Area, Place, column_letters
 from ...xlsx.package import Package
 from ...xlsx.sheet import Formula
 from . import released
@@ -37,22 +37,31 @@ def update(old: Survey, model: Package) -> None:
         _update_summary(old)
     if "Coverage" in old.sheets:
         _update_coverage(old)
+    for title in old.sheets.keys() & {"Settings", "Summary", "Coverage"}:
+        for row in (1, 2):
+            at = Place(old.sheets[title], "A", row)
+            if at in old.ours[title] and not old.book[at.sheet].formula("A", row):
+                old.book.write(at, model[title].value("A", row))
+
+
+def _reword(old: Survey, title: str, cell: Area, label: str, meaning: str) -> None:
+    for column, text in ((max(cell.left - 1, 1), label), (cell.left + 1, meaning)):
+        at = cell._replace(left=column).corner
+        if at != cell.corner and at in old.ours[title]:
+            old.book.write(at, text)
 
 
 def _update_settings(old: Survey, model: Package) -> None:
     book, ours = old.book, old.ours["Settings"]
-    for name, (_, _, meaning) in settings.CELLS.items():
+    for name, (label, _, meaning) in settings.CELLS.items():
         area = named_area(book, name)
-        if (beside := area._replace(left=area.left + 1).corner) in ours:
-            book.write(beside, meaning)
+        _reword(old, "Settings", area, label, meaning)
         if name in ("score", "floor_at", "published_alpha"):
             rules.copy_validation(model, named_area(model, name).corner, book, area)
     for at in ours:
         number, dot, _ = str(book.value(at)).partition(". ")
         if dot and number.isdigit():
             book.write(at, f"{number}. {settings.STEPS[int(number) - 1]}")
-        elif number == "Change the cream cells":
-            book.write(at, model["Settings"].value("A", 2))
 
 
 def _update_summary(old: Survey) -> None:
@@ -61,9 +70,9 @@ def _update_summary(old: Survey) -> None:
         area = kept_area(book, name)
         if area and area.corner in old.ours["Summary"]:
             book.write(area.corner, None, Formula(formula))
-            beside = area._replace(left=area.left + 1).corner
-            if name in summary.FIGURES and beside in old.ours["Summary"]:
-                book.write(beside, summary.FIGURES[name][3])
+        if area and name in summary.FIGURES:
+            label, _, _, meaning = summary.FIGURES[name]
+            _reword(old, "Summary", area, label, meaning)
     if "Summary" in old.charts:
         was = old.renamed.get("Workings", old.sheets["Workings"])
         now = named_area(book, "picked_up").sheet
@@ -78,8 +87,6 @@ def _update_coverage(old: Survey) -> None:
     for at in old.ours["Coverage"]:
         if table.sheet.formula(*at[1:]):
             book.write(at, None, Formula(coverage.WITHHELD))
-        elif str(book.value(at)).startswith("Closed rows only"):
-            book.write(at, coverage.LAYOUT.about)
     bands = table.sheet.filled_rows(table.letters["band"])
     rows = [row for row in bands if table.values("band", [row])[0] in coverage.NAMES.values()]
     for column in coverage.COLUMNS:

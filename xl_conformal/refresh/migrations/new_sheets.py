@@ -26,12 +26,28 @@ def _model(old: Survey) -> Package:
     rows.read()
     chosen = rows.settings
     # An emptied workbook may be about to get its rows from an append.
-    entries = rows.entries if rows.entries.rows.size else reading.read(sample.sample_rows(), Hints())
+    entries = (
+        rows.entries if rows.entries.rows.size else reading.read(sample.sample_rows(), Hints())
+    )
     with naming(f'Sheet "{rows.table.name}"'):
         history = live.prepared(entries, chosen.since, old.picked_up and entries is rows.entries)
     kind = Kind.of(history, "auto_lower" in old.calculated, chosen.plus_minus is not None)
     kind = replace(kind, picked_up=old.picked_up)
     return packaged(build.empty_workbook(kind, chosen, build.first_show(history)))
+
+
+def _give_titles(old: Survey, model: Package) -> dict[str, str]:
+    """A new sheet takes the name of the one that it replaces, and none that the owner has."""
+    freed = {old.sheets[title] for title in old.sheets.keys() & {"Board", "Workings"}}
+    theirs = [*(set(old.book.tabs) - freed), *old.renamed.values()]
+    titles = {}
+    for title in [tab for tab in model.tabs if tab not in _STAYING]:
+        others = [*model.tabs, *freed - {old.sheets.get(title)}]
+        taken = [*theirs, *(tab for tab in others if tab != title)]
+        titles[title] = name = old_sheets.free_title(old.sheets.get(title, title), taken)
+        if name != title:
+            tabs.rename_sheet(model, title, name)
+    return titles
 
 
 def add(old: Survey) -> Package:
@@ -41,18 +57,12 @@ def add(old: Survey) -> Package:
     position = book.tabs.index(board) if board else 0
     view = book.index.find("{*}bookViews/{*}workbookView")
     opens_on_board = board and int(0 if view is None else view.get("activeTab", 0)) == position
-    for title in ("Board", "Workings"):
+    titles = _give_titles(old, model)
+    # Outlook goes first, since the old Board may be the only sheet that is not hidden.
+    for title in sorted(titles, key=lambda title: title != "Outlook"):
         old_sheets.make_way(old, title)
-
-    titles = {title: title for title in model.tabs if title not in _STAYING}
-    for title in titles:
-        taken = [*book.tabs, *(tab for tab in model.tabs if tab != title)]
-        titles[title] = name = old_sheets.free_title(old.sheets.get(title, title), taken)
-        if name != title:
-            tabs.rename_sheet(model, title, name)
-    for title, name in titles.items():
-        at = {"Board": position, "Outlook": position + 1}.get(title, len(book.tabs))
-        tabs.copy_sheet(model, name, book, at)
+        at = position if title in ("Board", "Outlook") else len(book.tabs)
+        tabs.copy_sheet(model, titles[title], book, at)
     for name, text in model.names().items():
         if (area := area_of(text)) and area.sheet in titles.values():
             book.set_name(name, text)

@@ -87,7 +87,7 @@ class Survey:
         ours |= {at for at, share in shared.items() if share in lent}
         if title == "Workings":
             values = ["first_row", "last_row", "picked_up", "as_values", "totals_then"]
-            values += ["scores_from", "backtested"] * (self.number > 1)
+            values += ["scores_from", "backtested", "learned_rows"] * (self.number > 1)
             areas = (kept_area(self.book, value) for value in values)
             ours |= {at for area in areas if area for at in area.places()}
         return ours
@@ -101,7 +101,9 @@ class Survey:
                 drawings.charts_on(self.book, self.sheets[title]) if title in self.sheets else []
             )
             for chart in reversed(charts):
-                areas = list(map(formula_text.plain_area, chart.references))
+                # LibreOffice saves a series' name as a formula that is only text.
+                cells = (text for text in chart.references if not text.startswith('"'))
+                areas = list(map(formula_text.plain_area, cells))
                 if areas and all(area and points.holds(area) for area in areas):
                     found[title] = chart.part
         return found
@@ -123,6 +125,8 @@ class Survey:
         return {
             area: site
             for text, site in reversed(self.formulas)
+            # A name whose sheet has been deleted cannot be parsed, yet reads nothing.
+            if not text.startswith("#REF!")
             for area in reach(parse(text), site, references)
         }
 
