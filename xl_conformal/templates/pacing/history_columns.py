@@ -1,8 +1,11 @@
 """The columns of "Pacing history", and the formula that each one repeats on every row."""
 
 from dataclasses import replace
+from functools import partial
 
-from ...history.columns import OUR_FORECASTS_ERROR
+from ...history import columns
+from ...history.columns import OUR_CODES, OUR_FORECASTS_ERROR, OUR_ROW_NUMBERS
+from ...history.entries import FIELDS
 from ...history.horizon import SNAP, Grid
 from ...sheet import formulas as f
 from .. import style
@@ -14,32 +17,19 @@ TITLE, ANCHOR = "Pacing history", "xlc_history"
 OUT_OF_ORDER = "out of date order"
 
 
-def _input(key: str, title: str, width: float, shown: str | None = None) -> Column:
-    return Column(key, title, width, shown, "input")
+def _input(column: columns.Column) -> Column:
+    title = column.name.replace("_", " ").capitalize()
+    shown = {"date": style.DATE, "number": QUANTITY}.get(column.kind)
+    return Column(column.name, title, 12, None if column.name == "days_out" else shown, "input")
 
 
-INPUTS = (
-    _input("series", "Series", 24),
-    _input("edition", "Edition", 12),
-    _input("as_of", "As of", 12, style.DATE),
-    _input("outcome_date", "Outcome date", 12, style.DATE),
-    _input("forecast", "Forecast", 11, QUANTITY),
-    _input("actual", "Actual", 10, QUANTITY),
-    _input("published_lower", "Published lower", 11, QUANTITY),
-    _input("published_upper", "Published upper", 11, QUANTITY),
-    _input("days_out", "Days out", 7),
-    _input("to_date", "To date", 9, QUANTITY),
-    _input("group", "Group", 9),
-    _input("exclude", "Exclude", 10),
-    _input("break", "Break", 12),
-    _input("target", "Target", 10, QUANTITY),
-)
+_FIELDS = {column.name: _input(column) for column in columns.COLUMNS if column.name in FIELDS}
 # Only a workbook made from a plain series has this input.
-BACKTEST = Column("backtested_ahead", "Backtested ahead", 12, look="input", optional=True)
+BACKTEST = replace(_FIELDS.pop("backtested_ahead"), optional=True)
+INPUTS = tuple(_FIELDS.values())
 
 _CLOSES, _ACTUAL, _PLACE = (at(f"e_{key}", "{no}") for key in ("closes", "actual", "place"))
 _KEY = t.searchable('SUBSTITUTE(TRIM({series}),"|","¦")&"|"&TRIM({edition})')
-_FIRST_ROW = "MATCH({key},h_key,0)"
 _ERRORS = t.known_errors("{no}", "{known}", "{checkpoint}")
 _FROM_TOP = f"MAX(1,{t.from_top('{n}', 'alpha')})"
 
@@ -127,11 +117,10 @@ def _days(grid: Grid) -> str:
 
 def _code() -> str:
     """A postponed edition passes a checkpoint twice, and only the later row has its code."""
-    code = f"{{no}}*{t.EDITION}+{{days}}"
-    first, last = at("e_first", "{no}"), at("e_last", "{no}")
-    criteria = {"no": "{no}", "days": "{days}", "as_of": f'">"&{{as_of}}-{t.SLACK}'}
-    pairs = (f"{t.stretch(f'h_{key}', first, last)},{test}" for key, test in criteria.items())
-    return f'IF({{days}}="","",IF(COUNTIFS({",".join(pairs)})>1,"",{code}))'
+    criteria = {"no": "{no}", "days": "{days}", "as_of": '">="&{as_of}'}
+    to_last = partial(t.stretch, first="{row}", last=at("e_last", "{no}"))
+    later = ",".join(f"{to_last(f'h_{key}')},{test}" for key, test in criteria.items())
+    return f'IFERROR(IF(COUNTIFS({later})>1,"",{{no}}*{t.EDITION}+{{days}}),"")'
 
 
 def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
@@ -148,15 +137,16 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
     own_is_larger = f"IF({_PLACE}>{{known}},0,ABS(N({{error}}))>=LARGE({_ERRORS},{_FROM_TOP}))"
     margin = f"LARGE({_ERRORS},{{rank}}){widened}*{t.unit('{forecast}')}"
     return (
-        working("row", "Row", "{#}+1", cheap=True),
+        working("row", OUR_ROW_NUMBERS, "{#}+1", cheap=True),
         working("key", "Key", f'IF(OR(broken,{{series}}="",{{edition}}=""),"",{_KEY})'),
         working(
             "no",
             "Edition no.",
-            given("key", f"IF({_FIRST_ROW}={{row}},MAX({{^}})+1,INDEX({{^}},{_FIRST_ROW}))"),
+            # On an edition's first row, the key is not found above, and it takes the next number.
+            given("key", "IFERROR(INDEX({^},MATCH({key},h_key,0)),MAX({^})+1)"),
         ),
         working("days", "Days used", _days(grid), "General"),
-        working("code", "Checkpoint code", _code()),
+        working("code", OUR_CODES, _code()),
         working(
             "error",
             OUR_FORECASTS_ERROR if picked_up else "Error",
@@ -187,5 +177,5 @@ def layout(picked_up: bool = False, grid: Grid | None = None) -> Layout:
         else column
         for column in INPUTS
     ]
-    columns = (*inputs, BACKTEST, *BANDS, *AUTO, *AUDIT, *_workings(picked_up, grid or Grid()))
-    return Layout(TITLE, ANCHOR, "h", columns, by_row=True)
+    declared = (*inputs, BACKTEST, *BANDS, *AUTO, *AUDIT, *_workings(picked_up, grid or Grid()))
+    return Layout(TITLE, ANCHOR, "h", declared, by_row=True)
