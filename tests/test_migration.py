@@ -105,10 +105,8 @@ AS_FORMAT_1 = ("--plus-minus", 0.08, "--floor", "none")
 def test_an_untouched_workbook_becomes_like_a_new_one(name, options, tmp_path):
     path = copied(name, tmp_path)
     refresh(path)
-    assert sorted(openpyxl.load_workbook(path, read_only=True).sheetnames) == sorted(
-        [HISTORY, *"Board Outlook Settings Summary Coverage Editions Errors Adaptive".split()]
-        + ["Stored", "Workings"]
-    )
+    ours = "Board Outlook Settings Summary Coverage Editions Errors Adaptive Stored Workings"
+    assert set(openpyxl.load_workbook(path, read_only=True).sheetnames) == {HISTORY, *ours.split()}
     kept = [*INPUTS, *AUDIT]
     pd.testing.assert_frame_equal(history(path)[kept], history(released(name))[kept])
     assert formulas_in_a_row(path) <= 20
@@ -272,7 +270,8 @@ def test_a_plain_series_keeps_its_horizon(tmp_path):
 def test_the_lambdas_stay_and_hide_none_of_our_names(tmp_path):
     refresh(path := copied("1_owned", tmp_path))
     old, names = (openpyxl.load_workbook(p).defined_names for p in (released("1_owned"), path))
-    assert len(lambdas := BODIES.keys() & old.keys()) == 5
+    lambdas = BODIES.keys() & old.keys()
+    assert len(lambdas) == 5
     for name in lambdas:
         assert re.sub(r"_\b", "", names[name].attr_text) == re.sub(r"_\b", "", old[name].attr_text)
         assert not set(re.findall(r"_xlpm\.(\w+)", names[name].attr_text)) & set(names)
@@ -397,6 +396,14 @@ def test_an_emptied_workbook_takes_its_rows_in_the_same_run(tmp_path):
 def test_what_would_be_lost_is_refused(name, sheet, cell, typed, words, tmp_path):
     path = copied(name, tmp_path, lambda book: setattr(book[sheet][cell], "value", typed))
     assert_refused(path, words)
+
+
+def test_a_formula_filled_down_over_a_whole_column_is_refused(tmp_path):
+    def fill(book):
+        for row in range(2, book[HISTORY].max_row + 1):
+            book[HISTORY][f"Y{row}"] = f"=E{row}*0.9"
+
+    assert_refused(copied("1_counts", tmp_path, fill), 'Y2: "Adaptive lower" is calculated')
 
 
 def test_a_table_with_a_name_that_we_need_is_refused(tmp_path):

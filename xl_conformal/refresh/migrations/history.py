@@ -1,16 +1,14 @@
 """Give "Pacing history" the columns of format 3, moving none that stays."""
 
-from collections import Counter
-
 from ...checks.errors import InputError
 from ...history.columns import squeezed
 from ...templates.landmarks import named_value
 from ...templates.pacing import history_columns
 from ...templates.tables import Column, Table
-from ...xlsx import columns, rules, runs
+from ...xlsx import columns, rules
 from ...xlsx.addresses import Area, Place, area_of, column_letters, column_number
 from ...xlsx.package import Package
-from ...xlsx.sheet import Formula, Scalar
+from ...xlsx.sheet import Formula, Scalar, Sheet
 from . import released
 from .survey import Survey
 
@@ -28,11 +26,21 @@ def typed_over(table: Table, key: str, row: int) -> InputError:
 
 
 def _could_be_ours(key: str, value: Scalar) -> bool:
-    if not isinstance(value, str) or not value:
-        return key not in ("status", "auto_status", "check") or not value
     if key.endswith("status"):
-        return bool(released.STATUS.match(value))
-    return value in released.WORDS or key in ("key", "show")
+        return bool(released.STATUS.match(str(value)))
+    if isinstance(value, str):
+        return value in released.WORDS or key in ("key", "show")
+    return key != "check"
+
+
+def _has_our_formula(sheet: Sheet, letter: str) -> set[int]:
+    """The rows that do. One that borrows its formula is whose the lender is."""
+    known = set(released.FINGERPRINTS["Pacing history"])
+    formulas = {row: f for row in sheet.formula_rows(letter) if (f := sheet.formula(letter, row))}
+    spelled = (row for row, formula in formulas.items() if formula.text)
+    ours = {row for row in spelled if released.fingerprint(sheet, letter, row) in known}
+    lent = {formulas[row].setting("si") for row in ours} - {""}
+    return ours | {row for row, formula in formulas.items() if formula.setting("si") in lent}
 
 
 def refuse_edits(old: Survey) -> None:
@@ -40,33 +48,16 @@ def refuse_edits(old: Survey) -> None:
     table, sheet = old.table, old.table.sheet
     for key in old.calculated:
         letter = table.letters[key]
-        formulas = set(sheet.formula_rows(letter))
         held_values = key in released.VALUES or (old.as_values and key not in released.ALWAYS_LIVE)
-        for row in sorted(row for row in sheet.filled_rows(letter) if row > table.top):
-            if row in formulas:
-                is_ours = key not in released.VALUES
-            else:
-                value = sheet.value(letter, row)
-                is_ours = value in (None, "") or (held_values and _could_be_ours(key, value))
-            if not is_ours:
+        others = set(sheet.filled_rows(letter)) - _has_our_formula(sheet, letter)
+        for row in sorted(row for row in others if row > table.top):
+            value = sheet.value(letter, row)
+            could_be_ours = value in (None, "") or (held_values and _could_be_ours(key, value))
+            if sheet.formula(letter, row) or not could_be_ours:
                 raise typed_over(table, key, row)
-        _refuse_odd_formula(table, key)
     if old.picked_up:
         for row in sorted(sheet.formula_rows(table.letters["forecast"])):
             raise typed_over(table, "forecast", row)
-
-
-def _refuse_odd_formula(table: Table, key: str) -> None:
-    """Ours is the one that most cells have."""
-    sheet, letter = table.sheet, table.letters[key]
-    formulas = {row: sheet.formula(letter, row) for row in sheet.formula_rows(letter)}
-    lent = {f.setting("si"): f.text for f in formulas.values() if f and f.text and f.attributes}
-    texts = {row: f.text or lent.get(f.setting("si"), "") for row, f in formulas.items() if f}
-    shape_of = {text: runs.shape(text) for text in set(texts.values())}
-    shapes = {row: shape_of[text] for row, text in texts.items() if row > table.top}
-    usual = Counter(shapes.values()).most_common(1)
-    for row in sorted(row for row, shape in shapes.items() if shape != usual[0][0]):
-        raise typed_over(table, key, row)
 
 
 def _readers_of_hidden(old: Survey, going: list[str]) -> list[str]:

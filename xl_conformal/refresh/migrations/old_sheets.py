@@ -106,7 +106,7 @@ def _line_row(old: Survey, at: Place) -> Formula | None:
         return None
     line = f"ROWS({at.column}${header.top}:{at.column}{at.row - 1})"
     edition = f'SMALL(IF((e_no<>"")*(e_actual=""),e_no,1E+9),{line})'
-    row = terms.latest_row(f"(h_no={edition})")
+    row = terms.latest_row(terms.Where("no", "=", edition))
     return Formula(
         f'IF({line}>COUNT(e_no)-COUNT(e_actual),"",{row}-1)',
         f' t="array" ref="{at.column}{at.row}"',

@@ -3,7 +3,6 @@
 import re
 import zlib
 
-from ...xlsx import runs
 from ...xlsx.sheet import Sheet
 
 _NAMES = """first_row last_row picked_up as_values settings_ok needed out_of_order only_above faulty
@@ -15,6 +14,8 @@ _NAMES_OF_2 = """scores_from backtested shared_closings learned_rows counts_chan
 # Those of Board and Workings. The other sheets stay, and so do their names.
 NAMES = {1: _NAMES.split(), 2: _NAMES.split() + _NAMES_OF_2.split()}
 
+INPUTS = """series edition as_of outcome_date forecast actual published_lower published_upper
+    days_out to_date group exclude break""".split()
 # The history's calculated columns, by key.
 VISIBLE = {
     "check": "Check",
@@ -87,16 +88,21 @@ WORDS = ("unbounded", "empty", "sort by date", "out of date order")
 STATUS = re.compile(r"(no band|unbounded|empty): |.*\bband\b.* from [\d,]+ ")
 
 _SAMPLE_SHOW = re.compile(r'(?<=COUNTIF\(h_series,)"[^"]*"')
-# Programs respell numbers, and a user may rename the sheet.
-_RESPELLED = re.compile(r"(?<![A-Z$\d])\d*\.?\d+(E[+-]?\d+)?|'[^']*'!|\w+!")
+# Cells move, programs respell numbers and add brackets, and a user may rename a sheet.
+_INCIDENTAL = re.compile(
+    r"'[^']*'!|#?\w+!|\$?\b[A-Z]{1,3}\$?\d+|\d*\.?\d+(E[+-]?\d+)?|_xlfn\.|[\s()]"
+)
+
+
+def _of_formula(text: str) -> str:
+    return "=" + _INCIDENTAL.sub("", _SAMPLE_SHOW.sub("", text)).upper()
 
 
 def fingerprint(sheet: Sheet, column: str, row: int) -> str:
     """Of a cell's text or formula, wherever it has been moved and whichever program saved it."""
-    formula, text = sheet.formula(column, row), sheet.value(column, row)
-    if formula:
-        text = "=" + runs.shape(_RESPELLED.sub("", _SAMPLE_SHOW.sub("", formula.text)))
-    return f"{zlib.crc32(str(text).encode()):08x}"
+    formula = sheet.formula(column, row)
+    text = _of_formula(formula.text) if formula else str(sheet.value(column, row))
+    return f"{zlib.crc32(text.encode()):08x}"
 
 
 # Of every label and formula that either format wrote on these sheets, for each kind of history.
@@ -115,16 +121,16 @@ FINGERPRINTS = {
     "Workings": """
         00a92adf 017d4241 035ecc4c 039a43b9 03e6c179 04766bb5 054bf0db 0563076d 08e07069 08ee1210
         0b71ed48 0c7c50da 0dd7be0c 0defbc04 0e4f695a 0ec2b58a 0f3f9e12 109e3af3 121b83c7 130d33e8
-        19a437a1 1a8a56af 1adcce30 1b699a18 1f4d4868 209c2805 221aae92 227d9a24 23993997 249de25f
-        24c42644 253f0c30 2a9c7844 2cc87080 2d6ec568 308fad57 32993751 330181bd 3464d4eb 34a35103
-        38c54e02 3a10012d 3aae7c1a 3da0c7f1 3f1a0ba5 40baf711 41c32aca 466af506 49744e18 4bc9a5c8
-        4d7026b5 5028e38e 50ffb142 556c4c77 56170bd6 57d4edd0 5b2be317 5bd85b10 605a3669 6282e779
+        19a437a1 1a8a56af 1b699a18 1f4d4868 209c2805 221aae92 227d9a24 23993997 249de25f 24c42644
+        253f0c30 2a9c7844 2cc87080 2d6ec568 308fad57 32993751 330181bd 3464d4eb 34a35103 38c54e02
+        3a10012d 3aae7c1a 3da0c7f1 3f1a0ba5 40baf711 41c32aca 466af506 49744e18 4bc9a5c8 4d7026b5
+        5028e38e 50ffb142 556c4c77 56170bd6 57d4edd0 5b2be317 5bd85b10 5c74eb53 605a3669 6282e779
         67bd31bd 6a6c266e 6a8c03b8 6aa7a1e2 6af5ab49 6c8ebfe1 6dc044c5 75ae98f6 7bff7323 7d1b8803
         7ffffc37 801c7c37 810fd75f 82ccae99 84d37815 8938ca73 8a06dcda 8a2c763a 8b175ef2 8dcb8eda
         8ff3a55a 9104d077 9158c201 927a9d46 9499dd6c 95e85d4c 95fd3054 97cb31c3 98caf108 9fbfabef
         a0f0d492 a1148dd2 a4ac21ae a4c27c73 a787014d a885732d a891181f a941ea2f acae4c23 adfade40
         af0405e2 b04947f8 b07e536d b19bb5bc b3cccfea b621923c b6396aff bc08eda4 bc7db03b bceee218
-        be20e283 bfca2099 c06cd1b1 c43b8868 c4f39d56 c5a19782 c88193ea ca40e33c cb49a32d cf5b5427
+        be20e283 bfca2099 c06cd1b1 c43b8868 c4f39d56 c88193ea ca40e33c cb49a32d cf0a2c73 cf5b5427
         d0e0396a d2b75230 d3aa9b50 d3ea1a12 d4d99660 d589675e d59280d1 d89c4934 d9d604ac dc17b42d
         dc1c844b dd499677 de1fd996 e181a48f e4fe771b e89ab0fa e8ed0dd5 ed0e2a65 edf30702 ef2b5f90
         f1990be2 f1d51e67 f692527e fb937006 febbb532 ff7a0f50
@@ -144,5 +150,14 @@ FINGERPRINTS = {
     """.split(),
     "Coverage": """
         559567df cb400e1a e2ed6060
+    """.split(),
+    "Pacing history": """
+        0090f328 01834d99 0f22d9fd 1605ea58 16d3ee01 18addfc6 18af5284 1a2b42ec 1e84bd19 239d9c9b
+        24462c70 24bf25d2 310ecfe8 31f5172e 36adb959 37c0d876 3d3cbcfd 3f72736d 471aeacb 4a45c4ca
+        4b222169 502ffda9 51e9f79e 5374a9a6 56306305 64f6abc7 67f7df34 688fbb2b 6fbdd082 707c55f6
+        732bc194 78eab360 7a3b2881 7f93ecdc 83acd20a 8a81913d 8beca88c 8fd664d4 96bd018e 97cbae95
+        99ef537e a08b9dc3 ab530854 ae33f703 bd3a6ee2 be236986 bffe82c6 c20b88c1 c4146790 c45d5201
+        cb63ea46 d1e2978e d5f127d6 d6461b33 dce625ed de03666c e16a2e6f e62da246 f30ace26 f4472fef
+        f69a11a6 fc145929
     """.split(),
 }

@@ -52,7 +52,7 @@ class Survey:
 
     def _layout(self) -> Layout:
         titles = released.VISIBLE | released.HIDDEN[self.number]
-        inputs = [column for column in history_columns.INPUTS if column.key != "target"]
+        inputs = [column for column in history_columns.INPUTS if column.key in released.INPUTS]
         columns = [
             *inputs,
             *[history_columns.BACKTEST] * self.backtested,
