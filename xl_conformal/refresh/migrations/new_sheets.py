@@ -58,9 +58,12 @@ def add(old: Survey) -> Package:
     view = book.index.find("{*}bookViews/{*}workbookView")
     opens_on_board = board and int(0 if view is None else view.get("activeTab", 0)) == position
     titles = _give_titles(old, model)
+    for title, name in old.renamed.items():
+        tabs.rename_sheet(book, old.sheets[title], name)
     # Outlook goes first, since the old Board may be the only sheet that is not hidden.
     for title in sorted(titles, key=lambda title: title != "Outlook"):
-        old_sheets.make_way(old, title)
+        if title in old.sheets and title not in old.renamed:
+            tabs.remove_sheet(book, old.sheets[title], keep_references=True)
         at = position if title in ("Board", "Outlook") else len(book.tabs)
         tabs.copy_sheet(model, titles[title], book, at)
     for name, text in model.names().items():

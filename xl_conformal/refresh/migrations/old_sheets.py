@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ...templates.landmarks import OUR_AREAS, kept_area, named_area
 from ...templates.pacing import terms
-from ...xlsx import drawings, formula_text, markup, tabs
+from ...xlsx import drawings, formula_text, markup
 from ...xlsx.addresses import Area, Place
 from ...xlsx.sheet import Formula
 from . import names
@@ -49,7 +49,7 @@ def _is_wanted(old: Survey, title: str) -> bool:
 
 
 def retire(old: Survey) -> list[str]:
-    """Rewrite and rename those that are wanted. The others stay until the new ones come."""
+    """Rewrite those that are wanted, and choose the names that they will be kept under."""
     book, notes = old.book, []
     for title, equivalent in (("Board", _on_board), ("Workings", _on_workings)):
         if title not in old.sheets or not _is_wanted(old, title):
@@ -141,11 +141,3 @@ def _hand_over_board(old: Survey) -> None:
         book.write(old.show_cell, None, Formula('show&""'))
     if claimed := kept_area(book, f"{OUR_AREAS}_board"):
         book.set_name(f"{OUR_AREAS}_old_board", claimed.absolute)
-
-
-def make_way(old: Survey, title: str) -> None:
-    """Afterwards its name is free, and anything that still points there will find the new sheet."""
-    if title in old.renamed:
-        tabs.rename_sheet(old.book, old.sheets[title], old.renamed[title])
-    elif title in old.sheets:
-        tabs.remove_sheet(old.book, old.sheets[title], keep_references=True)
