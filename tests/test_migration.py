@@ -228,6 +228,16 @@ def test_every_retired_column_can_stay(name, tmp_path):
     assert_whole(path)
 
 
+def test_a_column_that_is_filtered_by_stays(tmp_path):
+    path = copied(
+        "1_counts", tmp_path, lambda b: b[HISTORY].auto_filter.add_filter_column(16, ["open"])
+    )
+    refresh(path)
+    sheet = openpyxl.load_workbook(path)[HISTORY]
+    [chosen] = sheet.auto_filter.filterColumn
+    assert (chosen.colId, chosen.filters.filter, sheet["Q1"].value) == (16, ["open"], "Actual fell")
+
+
 def test_format_1_keeps_its_settings_and_gains_one(tmp_path):
     path = copied("1", tmp_path, lambda book: setattr(book["Settings"]["A11"], "value", "Mine"))
     refresh(path)
