@@ -105,6 +105,6 @@ def test_the_board_shows_the_learned_band_only_while_it_is_current(tmp_path):
     ranked = f"to {history(reopened).Upper.iloc[-1]:,.0f}."
     assert ranked != learned and ranked in saved(reopened, "sentence")
     assert ranked in saved(reopened, "headline") and "of 79 past" in saved(reopened, "record")
-    assert "in place of the learned one" in saved(reopened, "warning")
+    assert "plainer ranges" in saved(reopened, "warning")
     refresh(path)
     assert "not guaranteed" in saved(path, "record")

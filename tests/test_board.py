@@ -143,7 +143,7 @@ def test_the_charts_plot_the_chosen_editions_own_figures(tmp_path):
     now = frame.join(pacing_bands(frame, 0.2)[["forecast", "lower", "upper"]])[-5:]
     fan = points.drop_duplicates("Date", keep="last").tail(5)
     assert_close(fan["Below the range"], now.lower, "lower")
-    assert_close(fan["Below the range"] + fan["Range"], now.upper, "upper")
+    assert_close(fan["Top of the range"], now.upper, "upper")
     assert points["This edition: count"].unique().tolist() == now.to_date.tolist()
     last_time = frame[-10:-5]
     counts = [*last_time.to_date, last_time.actual.iloc[0]]
@@ -189,8 +189,29 @@ def test_any_edit_withholds_it_and_the_board_falls_back(edit, learned, tmp_path)
     path = libreoffice.recalculated(edited(copy, EDITS[edit]))
     sheet = history(path)
     assert sheet["Auto upper"].isna().all() and table(path, "Coverage", "By").empty
-    assert "in place of the learned ones" in cells(path)("warning")
+    assert "these are plainer ranges" in cells(path)("warning")
     assert set(table(path, "Outlook", "Series").Upper) <= set(sheet.Upper)
+
+
+def test_a_typed_budget_keeps_the_learned_band_and_gets_a_chance(learned, tmp_path):
+    frame, original = learned
+    line = pacing_outlook(frame).iloc[0]
+    own = frame[(frame.series == line.series) & (frame.edition == line.edition)]
+    copy = tmp_path / "copy.xlsx"
+    copy.write_bytes(original.read_bytes())
+    path = libreoffice.recalculated(edited(copy, set_cell("Target", own.index[-1] + 2, line.upper)))
+    shown = table(path, "Outlook", "Series").iloc[0]
+    assert [shown.Lower, shown.Upper, shown.Chance] == pytest.approx([line.lower, line.upper, 0.05])
+    frame = frame.assign(target=frame.target.mask(frame.index == own.index[-1], line.upper))
+    assert cells(path)("total_chance") == total_band(frame).chance[0]
+    assert not cells(path)("warning")
+
+
+def test_a_range_is_still_drawn_right_once_libreoffice_has_saved_it(learned):
+    def areas(path):
+        return re.findall(r'areaChart><(?:c:)?grouping val="(\w+)"', charts(path))
+
+    assert areas(libreoffice.recalculated(learned[1])) == areas(learned[1]) == ["standard"]
 
 
 def test_a_restated_value_withholds_a_backtest_but_a_new_one_does_not(cli, tmp_path):
@@ -199,7 +220,7 @@ def test_a_restated_value_withholds_a_backtest_but_a_new_one_does_not(cli, tmp_p
     assert_outlook(path, INPUTS / "plain_series.csv", horizon=2)
     waiting = int(np.flatnonzero(history(path).Actual.isna())[0]) + 2
     saved = cells(libreoffice.recalculated(edited(path, set_cell("Actual", waiting, 800))))
-    assert "come to" in saved("headline") and "in place of the learned" in saved("warning")
+    assert "come to" in saved("headline") and "plainer ranges" in saved("warning")
     saved = cells(libreoffice.recalculated(edited(path, set_cell("Actual", 2, 1))))
     assert saved("headline").startswith("No figures") and "past value" in saved("warning")
 

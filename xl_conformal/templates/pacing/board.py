@@ -14,7 +14,7 @@ from ...xlsx.package import Package
 from .. import style
 from ..landmarks import kept_area
 from . import board_charts
-from .kind import Kind
+from .kind import LONGEST_NAME, Kind
 from .lines import HALF_WIDTH, LINES
 
 TITLE, ANCHOR = "Board", "xlc_board"
@@ -39,10 +39,11 @@ class Field(NamedTuple):
 def _fields(kind: Kind) -> tuple[list[Field], list[Field]]:
     """Those to the left of the drawing, and those to its right."""
     quantity = kind.quantity
-    signed = f"+{quantity};-{quantity};{quantity}"
+    least = f"{0.5 / 10**kind.places:.{kind.places + 1}f}"
+    signed = f"[>={least}]+{quantity};[<=-{least}]-{quantity};0"
     counts = [
         Field("to_date", "So far", 8.5, quantity, closed="Count then"),
-        Field("last_time", "Last time", 8.5, quantity, closed=" "),
+        Field("last_time", "Last time by now", 10.5, quantity, closed=" "),
     ]
     left = [
         Field(
@@ -74,10 +75,12 @@ def _heading(sheet: Worksheet, column: int, title: str, closed: str) -> Cell:
     return cell
 
 
-def _add_field(sheet: Worksheet, column: int, field: Field) -> None:
+def _add_field(sheet: Worksheet, column: int, field: Field, kind: Kind) -> None:
     letter, is_flag = get_column_letter(column), field.key == "flag"
     side, indent = ("right", 0) if field.shown else ("left", 1)
-    sheet.column_dimensions[letter].width = field.width
+    is_figure = bool(field.shown) and "#" in str(field.shown)
+    sheet.column_dimensions[letter].width = max(field.width, (kind.figure_width + 2.5) * is_figure)
+    wraps = is_flag or (field.key == "name" and kind.name_width == LONGEST_NAME)
     heading = _heading(sheet, column, field.title, field.closed)
     heading.alignment = Alignment(side, "center", wrap_text=True, indent=indent)
     for number in range(1, LINES + 1):
@@ -91,9 +94,9 @@ def _add_field(sheet: Worksheet, column: int, field: Field) -> None:
         cell = style.put(
             sheet, f"{letter}{TOP + number}", None, "plain", field.shown, formula=formula
         )
-        cell.font = style.font(8, style.RED) if is_flag else style.font(10, bold=field.bold)
+        cell.font = style.font(8 if wraps else 10, style.RED if is_flag else "000000", field.bold)
         cell.alignment = Alignment(
-            side, "center", wrap_text=is_flag, shrink_to_fit=not is_flag, indent=indent
+            side, "center", wrap_text=wraps, shrink_to_fit=not wraps, indent=indent
         )
 
 
@@ -135,13 +138,13 @@ def add_sheet(book: Workbook, points: Worksheet, kind: Kind, show: str, sample: 
     sheet = style.new_sheet(book, TITLE, [])
     left, right = _fields(kind)
     for column, field in enumerate(left, 1):
-        _add_field(sheet, column, field)
+        _add_field(sheet, column, field, kind)
     # A narrow column keeps the drawing clear of the figures beside it.
     sheet.column_dimensions[get_column_letter(len(left) + 1)].width = NARROW
     style.header(sheet, TOP, [""], len(left) + 1)
     _add_drawing(sheet, len(left) + 2)
     for column, field in enumerate(right, len(left) + 2 * HALF_WIDTH + 3):
-        _add_field(sheet, column, field)
+        _add_field(sheet, column, field, kind)
     end = get_column_letter(sheet.max_column)
     for number in range(1, LINES + 1):
         sheet.row_dimensions[TOP + number].height = LINE_HEIGHT

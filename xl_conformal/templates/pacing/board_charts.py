@@ -6,6 +6,7 @@ from typing import Any
 from openpyxl.chart import AreaChart, LineChart
 from openpyxl.chart.axis import DateAxis, TextAxis
 from openpyxl.chart.data_source import StrRef
+from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.utils import get_column_letter
@@ -32,24 +33,34 @@ def _name_from(points: Worksheet, series: Any, name: str) -> None:
     series.tx = SeriesLabel(StrRef(points.parent.defined_names[name].attr_text))
 
 
-def _banded(points: Worksheet, prefix: str, lines: LineChart) -> LineChart:
-    band = AreaChart(grouping="stacked", varyColors=False)
-    # The range stands on a block that is unseen, in the legend too.
-    charts.add_block(band, " ", column(points, f"{prefix}_base"), None)
-    charts.add_block(band, "Range", column(points, f"{prefix}_band"), charts.SEE_THROUGH)
-    lines.y_axis.crossBetween = "midCat"
+def _banded(points: Worksheet, prefix: str, lines: LineChart) -> AreaChart:
+    """The lines, over a shaded area that a white one hides up to the foot of the range.
+
+    Saving in LibreOffice would unstack a stacked pair. It also draws the first area in front, where
+    Excel draws the last, so there is a white one at each end.
+    """
+    band = AreaChart(grouping="standard", varyColors=False)
+    foot, top = (column(points, f"{prefix}_{edge}") for edge in ("base", "top"))
+    charts.add_block(band, " ", foot, "FFFFFF")
+    charts.add_block(band, "Range", top, charts.SEE_THROUGH)
+    charts.add_block(band, " ", foot, "FFFFFF")
+    lines.x_axis.crosses, lines.y_axis.crossBetween = "min", "midCat"
+    lines.y_axis.majorGridlines = None
+    for part in ("x_axis", "y_axis", "title", "legend", "roundedCorners", "graphical_properties"):
+        setattr(band, part, getattr(lines, part))
+    if band.legend:
+        band.legend.legendEntry = [LegendEntry(place, delete=True) for place in (0, 2)]
     for chart in (band, lines):
         chart.set_categories(column(points, f"{prefix}_date"))
-    # The lines go first: openpyxl forgets an area chart's axes when a user's script loads it.
-    lines += band
-    return lines
+    band += lines
+    return band
 
 
 def _dates() -> DateAxis:
     return DateAxis(axId=10, crossAx=100, baseTimeUnit="days")
 
 
-def _fan(points: Worksheet, kind: Kind) -> LineChart:
+def _fan(points: Worksheet, kind: Kind) -> AreaChart:
     """A line with nothing to show lies under the forecast's."""
     lines = LineChart(varyColors=False)
     for key, name in (
@@ -68,7 +79,7 @@ def _fan(points: Worksheet, kind: Kind) -> LineChart:
     return _banded(points, "fan", lines)
 
 
-def _timeline(points: Worksheet, kind: Kind) -> LineChart:
+def _timeline(points: Worksheet, kind: Kind) -> AreaChart:
     lines = LineChart(varyColors=False)
     charts.add_line(lines, "Actual, then forecast", column(points, "period"), None, style.NAVY)
     apart = LABELLED_PERIODS if kind.periods else 1

@@ -21,12 +21,16 @@ from . import (
     workings,
 )
 from .kind import Kind
+from .lines import LINES
 from .settings import Settings
 
 
 def first_show(history: History) -> str:
-    """The Board starts on the largest edition that is open, or else on the latest forecast."""
+    """The Board starts on the largest of the next editions to close, or else on the latest."""
     is_open = np.isnan(history.actual) & (history.excluded_at < 0)
+    firsts = np.unique(history.edition[is_open], return_index=True)[1]
+    dates = np.sort(history.closes[is_open][firsts])[:LINES]
+    is_open &= ~(history.closes > dates.max(initial=-np.inf))
     size = np.where(is_open, np.nan_to_num(np.abs(history.forecast)), -1)
     return str(history.entries.rows["series"].iloc[np.lexsort((history.as_of, size))[-1]])
 

@@ -9,10 +9,9 @@ from .terms import at, given, working
 
 def edition_columns(count: str, places: str) -> tuple[Column, ...]:
     """The first columns of a sheet that lists `count` editions, in the order of `places`."""
-    name = f'{at("e_series", "{no}")}&" "&{at("e_edition", "{no}")}'
     return (
         Column("place", "Row", 6, formula=t.counted_to(count)),
-        Column("name", "Edition", 30, None, "indented", given("no", name)),
+        Column("name", "Edition", 30, None, "indented", given("no", t.name_of("{no}"))),
         Column("closes", "Closed", 12, style.DATE, formula=given("no", at("e_closes", "{no}"))),
         working("no", "Edition no.", given("place", f"MATCH({{place}},{places},0)")),
     )

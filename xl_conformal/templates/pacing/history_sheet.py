@@ -29,6 +29,9 @@ def add_sheet(book: Workbook, kind: Kind) -> None:
     for colour, (first, *others) in ((c, list(run)) for c, run in groupby(columns, _colour)):
         tables.lay_out(sheet, 1, [first, *others], kind.quantity, columns.index(first) + 1, colour)
     sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = kind.name_widths
+    if kind.named_editions:
+        # Excel would take a typed 2026-02 for a date, and so for another edition.
+        sheet[f"{at['edition']}2"].number_format = "@"
     sheet.row_dimensions[1].height = 46
     for column in columns:
         sheet.column_dimensions[at[column.key]].outlineLevel = int(column.look == "working")

@@ -10,7 +10,7 @@ from .lines import LINES
 
 # Editions that follow one another faster than this are periods, such as months or quarters.
 LONGEST_PERIOD = 100
-MOST_CURVES = 3
+MOST_CURVES, LONGEST_NAME = 3, 36
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,9 @@ class Kind:
     lines: int
     name_widths: tuple[float, float]
     name_width: float
+    # The characters in the largest figure, and whether editions have names that are not numbers.
+    figure_width: int
+    named_editions: bool
 
     @property
     def quantity(self) -> str:
@@ -45,7 +48,9 @@ class Kind:
             float(np.clip(max(map(len, set(rows[key]))) + 2, 14, 38))
             for key in ("series", "edition")
         )
-        gap = _usual_gap(history, first)
+        gap, places = _usual_gap(history, first), _places(history)
+        figures = np.abs([history.forecast, history.actual, history.to_date])
+        largest = 2 * np.nan_to_num(figures).max()
         return cls(
             history.picked_up,
             history.backtested,
@@ -56,11 +61,13 @@ class Kind:
             7 * max(1, round(history.days.max() / 35)),
             not np.isnan(history.to_date).all(),
             quoted or not np.isnan(history.published.lower).all(),
-            _places(history),
+            places,
             min(MOST_CURVES, int(np.bincount(history.series[first]).max()) - 1),
             lines_for(history),
             (show, edition),
             _name_width(history, first),
+            len(f"{largest:,.{places}f}"),
+            not all(name.isdigit() for name in set(rows["edition"])),
         )
 
 
@@ -77,7 +84,7 @@ def _name_width(history: History, first: np.ndarray) -> float:
     """For the Board, which shrinks the few names that are longer."""
     names = history.entries.rows[["series", "edition"]].iloc[first[-500:]].itertuples(index=False)
     lengths = [len(edition_name(*name)) for name in names]
-    return float(np.clip(np.quantile(lengths, 0.9), 20, 36))
+    return float(np.clip(np.quantile(lengths, 0.9), 20, LONGEST_NAME))
 
 
 def _usual_gap(history: History, first: np.ndarray) -> float:

@@ -51,6 +51,23 @@ _AS_LARGE = "+".join(f'COUNTIF({_ERRORS},">="&{{needs}}{sign}1E-9)' for sign in 
 _CHANCE = (
     f"IF({{target}}<={t.floor_for('{row}')},1,IF({{target}}>{{forecast}},{{tail}},1-{{tail}}))"
 )
+_RANKED_CHANCE = given("tail", t.rounded_chance(_CHANCE))
+
+
+def _along_curve(target: str, centre: str, lower: str, upper: str, level: str) -> str:
+    """The chance of a target, on a logistic curve through a band. Blank if any of it is missing."""
+    reach = f"MAX(IF({target}>{centre},{upper}-{centre},{centre}-{lower}),1E-99)"
+    off = f"({target}-{centre})/{reach}*{t.log_odds(level)}"
+    # A band of no width is sure to reach its own figure.
+    odds = f"IF(AND({target}={centre},{centre}={lower}),0,EXP(MEDIAN(-700,{off},700)))"
+    return f'IFERROR({t.rounded_chance(f"1/(1+{odds})")},"")'
+
+
+# A stored chance is for the stored target. Until a refresh, another is read off the band.
+_LEARNED_CHANCE = (
+    f'IF({{target}}&""={at("s_open_target", "{line}+1")}&"",{_stored("chance")},'
+    f"{_along_curve('{target}', '{centre}', '{lower}', '{upper}', '{level}')})"
+)
 
 _LOW, _HIGH = (f"{end}({{forecast}},{{forecast_before}})" for end in ("MIN", "MAX"))
 _ROSE = f"AND({{to_date}}>={flags.JUMP}*{{count_before}},{{to_date}}>{{forecast_before}})"
@@ -101,7 +118,7 @@ LAYOUT = Layout(
         Column("edition", "Edition", 14, None, "label", given("no", at("e_edition", "{no}"))),
         _figure("closes", "Outcome date", given("no", at("e_closes", "{no}")), style.DATE, 12),
         _figure("as_of", "As of", given("row", at("h_as_of", "{row}")), style.DATE, 12),
-        _figure("forecast", "Forecast", _from_row("h_forecast", "row")),
+        _figure("forecast", "Forecast", _from_row("h_forecast", "forecast_row")),
         _figure("lower", "Lower", _ranked_or_stored("lower", t.best_bound(False, "{row}"))),
         _figure("upper", "Upper", _ranked_or_stored("upper", t.best_bound(True, "{row}"))),
         _figure(
@@ -118,7 +135,7 @@ LAYOUT = Layout(
         _figure(
             "chance",
             "Chance",
-            _ranked_or_stored("chance", given("tail", t.rounded_chance(_CHANCE))),
+            given("row", f"IF({{learned}}=1,{_LEARNED_CHANCE},{_RANKED_CHANCE})"),
             "0%",
             8,
         ),
@@ -207,7 +224,8 @@ LAYOUT = Layout(
         working(
             "centre",
             "Forecast, within its band",
-            'IF({level}="",{forecast},MAX({forecast},N({lower})))',
+            f'IF({{level}}="",{{forecast}},IF({{learned}}=1,{_stored("centre")},'
+            "MAX({forecast},N({lower}))))",
             QUANTITY,
         ),
         working("below", "Reach below, for the total", _reach("lower"), QUANTITY),
@@ -222,20 +240,18 @@ def _joined(reaches: str) -> str:
     return f"SQRT((1-rho)*SUMSQ({reaches})+rho*SUM({reaches})^2)"
 
 
-def _total(key: str, ranked: str) -> str:
+def _total(key: str, ranked: str, is_stored: str = "total_is_stored") -> str:
     stored = f'IF(s_total_{key}="","",s_total_{key})'
-    return f'IF(withheld,"",IF(total_is_stored,{stored},{ranked}))'
+    return f'IF(withheld,"",IF({is_stored},{stored},{ranked}))'
 
 
 _PAIRS = "SUMPRODUCT(e_tilt,e_tilt,e_others)"
 _DATES = "SUM(e_shared_date)"
-_OFF = f"(total_target-total_centre)/total_reach*{t.log_odds('total_level')}"
+_CORRELATION = f"MEDIAN(0,SUMPRODUCT(e_tilt,e_theirs)/{_PAIRS},1)"
 _TOTAL_CHANCE = f.first_of(
     ("COUNT(total_level,total_target)<2", '""'),
     ("members=1", "MAX(o_chance)"),
-    ('total_reach=""', '""'),
-    ("total_reach=0", "IF(total_target<=total_centre,0.99,0.01)"),
-    otherwise=t.rounded_chance(f"1/(1+EXP(MIN(700,{_OFF})))"),
+    otherwise=_along_curve(*(f"total_{key}" for key in "target centre lower upper level".split())),
 )
 CELLS = {
     "open_count": ("Open editions", "COUNT(o_no)"),
@@ -243,7 +259,7 @@ CELLS = {
     "latest_day": ("Latest forecast of any", "MAX(o_as_of)"),
     "rho": (
         "How far errors move together",
-        f"IF({_PAIRS}=0,0.5,({_DATES}*MEDIAN(0,SUMPRODUCT(e_tilt,e_theirs)/{_PAIRS},1)+1.5)/({_DATES}+3))",
+        f"IF({_PAIRS}=0,0.5,({_DATES}*{_CORRELATION}+1.5)/({_DATES}+3))",
     ),
     "total_is_stored": ("The total is stored", "OR(NOT(live),AND(NOT(stale),s_any_learned=1))"),
     "ranked_level": ("Least level of the bands", "MIN(o_level)"),
@@ -276,13 +292,10 @@ CELLS = {
         _total(
             "target",
             f'IF(AND(members>0,budgeted=members),SUMIFS(o_target,o_forecast,{t.ANY_NUMBER}),"")',
+            "NOT(live)",
         ),
     ),
-    "total_reach": (
-        "Its reach toward the target",
-        'IFERROR(IF(total_target>total_centre,total_upper-total_centre,total_centre-total_lower),"")',
-    ),
-    "total_chance": ("Its chance", _total("chance", _TOTAL_CHANCE)),
+    "total_chance": ("Its chance", _total("chance", _TOTAL_CHANCE, "NOT(live)")),
 }
 
 

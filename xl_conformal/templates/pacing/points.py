@@ -80,6 +80,7 @@ def _fan() -> tuple[Column, ...]:
         ),
         "fan_base": ("Below the range", f"IF({banded},{{fan_lower}},{{fan}})", QUANTITY),
         "fan_band": ("Range", f"IF({banded},{{fan_upper}}-{{fan_lower}},0)", QUANTITY),
+        "fan_top": ("Top of the range", "{fan_base}+{fan_band}", QUANTITY),
         "fan_target": ("Budget", 'IF(chosen_target="",{fan},chosen_target)', QUANTITY),
         "quoted_lower": ("Published lower", _published("lower", "-"), QUANTITY),
         "quoted_upper": ("Published upper", _published("upper", "+"), QUANTITY),
@@ -133,7 +134,7 @@ def _timeline() -> tuple[Column, ...]:
         "period_date": ("Its date", _at_row("period_no", date, "{#}"), style.DATE),
         "period": ("Actual, then forecast", _at_row("period_no", value), QUANTITY),
         "period_base": ("Below its range", f"IF({banded},{lower},{{period}})", QUANTITY),
-        "period_band": ("Its range", f"IF({banded},{upper}-{lower},0)", QUANTITY),
+        "period_top": ("Top of its range", f"IF({banded},{upper},{{period}})", QUANTITY),
     }
     return tuple(working(key, *column, size=PERIODS) for key, column in columns.items())
 
@@ -167,7 +168,7 @@ def _curve_cells(curve: int) -> dict[str, tuple[str, str]]:
         no: (name, edition),
         f"curve{curve}_name": (
             "Its name",
-            f'IF({no}=0,"",IF({short}="",{at("e_edition", no)}&"",{short}))',
+            f'IF({no}=0," ",IF({short}="",{at("e_edition", no)}&"",{short}))',
         ),
         f"curve{curve}_last": (
             "Its last count's row",

@@ -162,7 +162,7 @@ def _record() -> str:
         whole("record_closed"),
         share,
     )
-    few = " With only {}, this one is the largest miss so far, which holds about {} times in {}."
+    few = " With only {}, it allows for the worst miss yet, and should hold {} times in {}."
     basis = f.first_of(
         (
             f"AND(backtested,{learned})",
@@ -208,10 +208,9 @@ _WARNING = _first_of(
         "faulty>0": "Some rows of Pacing history cannot be fully used. Its Check column says why.",
         "COUNT(h_published_lower)<>COUNT(h_published_upper)": "A row of Pacing history has only "
         "one published bound. Give both, or neither.",
-        "out_of_order>0": "Pacing history is out of date order, which misleads the audit. Sort it "
-        "by As of.",
-        "AND(stale,s_any_learned=1)": "The inputs have changed, so these ranges rank past misses "
-        "in place of the learned ones. To learn them again, run: {}",
+        "out_of_order>0": "Pacing history is out of date order. Sort it by As of.",
+        "AND(stale,s_any_learned=1)": "The inputs have changed, so these are plainer ranges, and "
+        "may be wider than the learned ones. To bring those back, run: {}",
     }
 )
 _SIZE_NOTE = _first_of(
@@ -219,8 +218,8 @@ _SIZE_NOTE = _first_of(
         "left_out>0": "The history is too large for a workbook. These figures rest on all of it, "
         "but Pacing history holds only a part.",
         "NOT(live)": "These figures are stored, not live. After any change, run: {}",
-        "AND(stale,NOT(withheld))": "Inputs have changed since the last refresh, so slow pace and "
-        "growing misses are not flagged.",
+        "AND(stale,NOT(withheld))": "Inputs have changed since the last refresh, so only slips in "
+        "the figures are flagged.",
     }
 )
 _CANCELLED = '(COUNTIFS(e_excluded,">0")-COUNTIFS(e_excluded,">0",e_actual,">-1E+99"))'

@@ -55,10 +55,10 @@ class Stored:
         return np.where(latest, values, np.nan)
 
     def by_line(self) -> dict[str, list[Any]]:
-        lines = self.lines
+        lines = self.lines.assign(centre=self.now.centres(self.now.rows))
         learned = {
             f"open_{key}": column_cells(lines[key].where(~lines["ranked"]), key)
-            for key in ("lower", "upper", "level", "chance")
+            for key in ("lower", "upper", "level", "centre", "target", "chance")
         }
         words = [np.where(lines[name], f"; {flags.WORDS[name]}", "") for name in STORED_FLAGS]
         return {

@@ -31,7 +31,10 @@ WATCHED = (*TEXT, *NUMERIC)
 
 _TEXTS = "+".join(f'SUMPRODUCT(--(h_{key}<>""))-COUNT(h_{key})-1' for key in NUMERIC)
 _NAMES = "+".join(f'SUMPRODUCT(--(h_{key}<>""))' for key in TEXT)
-_DIFFERENCES = "+".join(f'SUMPRODUCT(--(h_{key}&""<>s_was_{key}&""))' for key in WATCHED)
+_CHANGED = {key: f'SUMPRODUCT(--(h_{key}&""<>s_was_{key}&""))' for key in WATCHED}
+# No band rests on a target, and a live Outlook follows one by itself.
+_CHANGED["target"] = f"IF(live,0,{_CHANGED['target']})"
+_DIFFERENCES = "+".join(_CHANGED.values())
 _STATE = {
     "settings_ok": ("Settings are valid", settings.VALID),
     "texts": ("Cells with text for a number or date", f"IFERROR({_TEXTS}+0*({_NAMES}),-1)"),
