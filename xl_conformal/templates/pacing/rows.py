@@ -14,6 +14,7 @@ from ...checks.inputs import is_blank
 from ...history import entries
 from ...history.checked import History, shown
 from ...history.entries import TEXT, joined
+from ...history.horizon import Grid
 from ...history.spellings import SERIALS
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
@@ -24,9 +25,9 @@ from ...xlsx.package import Package
 from ...xlsx.pinning import is_pinned
 from ...xlsx.results import fill_unsaved
 from .. import our_functions
-from ..landmarks import REBUILD, named_value, our_areas
+from ..landmarks import REBUILD, kept_area, named_value, our_areas
 from ..tables import Table
-from . import history_columns, settings
+from . import history_columns, retired, settings, terms
 from .history_columns import BACKTEST, INPUTS
 from .owned import our_cells
 
@@ -47,19 +48,24 @@ def as_cell(value: Any) -> Any:
 class Rows:
     def __init__(self, book: Package) -> None:
         self.book, self.picked_up = book, bool(named_value(book, "picked_up"))
-        self.table = Table(book, history_columns.layout(self.picked_up))
+        self.table = self._table()
         self.sheet = self.table.sheet
         self.keys = [key for key, column in self.table.columns.items() if column.look == "input"]
         self.moved = self.changed = False
         # Where added rows have been written.
         self.fresh: list[int] = []
 
+    def _table(self, grid: Grid | None = None) -> Table:
+        layout = history_columns.layout(self.picked_up, grid)
+        columns = (*layout.columns, *retired.kept_in(self.book))
+        return Table(self.book, replace(layout, columns=columns))
+
     @cached_property
     def settings(self) -> settings.Settings:
         return settings.read(self.book)
 
     def formula_inputs(self) -> set[Place]:
-        """The cells of data and the settings that are formulas."""
+        """The cells of data, the settings and the chosen show, where they are formulas."""
         letters = [self.table.letters[key] for key in self.keys]
         data = {
             Place(self.table.name, letter, row)
@@ -67,24 +73,38 @@ class Rows:
             for row in self.sheet.formula_rows(letter)
             if row > self.table.top
         }
-        chosen = settings.places(self.book).values()
+        chosen = list(settings.places(self.book).values())
+        if show := kept_area(self.book, "show"):
+            chosen.append(show.corner)
         return data | {at for at in chosen if self.book[at.sheet].formula(at.column, at.row)}
 
     def given(self, last: int) -> Given:
-        """Our tables are ours to settle. The history's names reach to `last`."""
+        """Our tables are ours to settle. The history's names take in `last`, and the spare rows."""
         table, usual = self.table, our_functions.given(self.book)
+        last = max(last, table.last_filled(["row"]))
         ranges = {
             f"h_{key}": Area.down(table.name, letter, table.top, max(last, table.first))
             for key, letter in table.letters.items()
         }
-        ranges |= dict.fromkeys(("h_typed", "h_every_date"), ranges["h_as_of"])
+        # These are other names for its columns, or stand in for one that the workbook lacks.
+        for name in ("h_typed", "h_every_date", f"h_{BACKTEST.key}", "p_widening", "p_rough"):
+            if (area := kept_area(self.book, name)) and area.sheet == table.name:
+                ranges.setdefault(name, area._replace(top=table.top, bottom=max(last, table.first)))
+        ranges.setdefault("h_every_date", ranges["h_as_of"])
         settled = [*usual.settled, *our_cells(table)]
         return replace(usual, settled=settled, inputs=self.formula_inputs(), ranges=ranges)
 
     def refuse_edits(self) -> None:
         """Nothing of the owner's may be in the columns that we rewrite."""
-        for key in self.table.columns.keys() - set(self.keys):
-            runs.refuse_edits(self.book, self.table.run(key, self.table.last_filled(["row"]), None))
+        table, last = self.table, self.table.last_filled(["row"])
+        for key, column in table.columns.items():
+            if column.look == "input":
+                continue
+            # A formula filled down a whole column of results would otherwise pass for ours.
+            live_or_stored = (column.formula or "", terms.kept(f"s_h_{key}", "{#}+1"))
+            known = [table.formula_at(formula, key, table.first) for formula in live_or_stored]
+            run = table.run(key, last, None)
+            runs.refuse_edits(self.book, run, () if column.look == "working" else known)
 
     def suit(self, history: History) -> None:
         """Take the formulas for the history's grid."""
@@ -93,7 +113,7 @@ class Rows:
                 "it has counts and no forecasts, but was not laid out to forecast from them. Add "
                 f"a forecast, or {REBUILD}"
             )
-        self.table = Table(self.book, history_columns.layout(self.picked_up, history.grid))
+        self.table = self._table(history.grid)
 
     def read(self) -> None:
         table = self.table

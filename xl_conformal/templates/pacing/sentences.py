@@ -40,11 +40,18 @@ def counted(n: str, noun: str) -> str:
     return f'{whole(n)}&" "&{noun}&IF({n}=1,"","s")'
 
 
-def _range(level: str, lower: str, upper: str) -> str:
+def _range(forecast: str, level: str, lower: str, upper: str) -> str:
     percent = f.percent(level, 0)
     none = said(" There is no range yet, as too few past {}s had a forecast this early.", "event")
     both = said(" The {} range is {} to {}.", percent, figure(lower), figure(upper))
     one = said(" The {} range starts at {}, and has no top.", percent, figure(lower))
+    # A learned band corrects a forecaster's bias, and can leave the forecast outside it.
+    biased = " Earlier forecasts ran {}, so the range lies {} this one."
+    both = joined(
+        both,
+        when(f"AND({forecast}<{lower},NOT(by_count))", biased.format("low", "above")),
+        when(f"{forecast}>{upper}", biased.format("high", "below")),
+    )
     return f.first_of((f'{level}=""', none), (f"ISNUMBER({upper})", both), otherwise=one)
 
 
@@ -64,7 +71,7 @@ def _headline() -> str:
     )
     ahead = joined(
         subject,
-        _range("total_level", "total_lower", "total_upper"),
+        _range("total_forecast", "total_level", "total_lower", "total_upper"),
         _chance("total_chance", "total_target"),
         when("members<open_count", " That leaves out {} with no forecast.", "(open_count-members)"),
         when('AND(total_target="",budgeted>0)', " Not all of them have a budget."),
@@ -100,7 +107,7 @@ def _so_far() -> str:
 
 def _open_edition() -> str:
     verb = 'IF(periods,"forecast at","heading for")'
-    ranged = _range(*map(_line, ("level", "lower", "upper")))
+    ranged = _range(*map(_line, ("forecast", "level", "lower", "upper")))
     totals = [at(f"s_series_{key}", "chosen_line+1") for key in ("forecast", "lower", "upper")]
     return joined(
         said("{} is {} {}.", "chosen_name", verb, figure(_line("forecast"))),
@@ -155,7 +162,7 @@ def _record() -> str:
         whole("record_closed"),
         share,
     )
-    few = " With only {}, this one is the largest miss so far, which holds about {} times in {}."
+    few = " With only {}, it allows for the worst miss yet, and should hold {} times in {}."
     basis = f.first_of(
         (
             f"AND(backtested,{learned})",
@@ -201,10 +208,9 @@ _WARNING = _first_of(
         "faulty>0": "Some rows of Pacing history cannot be fully used. Its Check column says why.",
         "COUNT(h_published_lower)<>COUNT(h_published_upper)": "A row of Pacing history has only "
         "one published bound. Give both, or neither.",
-        "out_of_order>0": "Pacing history is out of date order, which misleads the audit. Sort it "
-        "by As of.",
-        "AND(stale,s_any_learned=1)": "The inputs have changed, so these ranges rank past misses "
-        "in place of the learned ones. To learn them again, run: {}",
+        "out_of_order>0": "Pacing history is out of date order. Sort it by As of.",
+        "AND(stale,s_any_learned=1)": "The inputs have changed, so these are plainer ranges, and "
+        "may be wider than the learned ones. To bring those back, run: {}",
     }
 )
 _SIZE_NOTE = _first_of(
@@ -212,8 +218,8 @@ _SIZE_NOTE = _first_of(
         "left_out>0": "The history is too large for a workbook. These figures rest on all of it, "
         "but Pacing history holds only a part.",
         "NOT(live)": "These figures are stored, not live. After any change, run: {}",
-        "AND(stale,NOT(withheld))": "Inputs have changed since the last refresh, so slow pace and "
-        "growing misses are not flagged.",
+        "AND(stale,NOT(withheld))": "Inputs have changed since the last refresh, so only slips in "
+        "the figures are flagged.",
     }
 )
 _CANCELLED = '(COUNTIFS(e_excluded,">0")-COUNTIFS(e_excluded,">0",e_actual,">-1E+99"))'
