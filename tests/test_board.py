@@ -131,7 +131,7 @@ def test_one_landscape_page_with_charts_that_carry_their_values(cli, tmp_path):
     xml = charts(path)
     assert xml.count("<numRef>") == xml.count("<numCache>") > 10
     legends = re.findall(r"<legend>.*?</legend>", xml)
-    assert len(legends) == 3 and all('<overlay val="0"' in legend for legend in legends)
+    assert len(legends) == 2 and all('<overlay val="0"' in legend for legend in legends)
     assert any(row[-1] == "behind its usual pace" for row in board(path))
     assert "Quoted" in xml and "Quoted" not in charts(new_book(tmp_path, expo(), name="plain"))
 
@@ -252,7 +252,7 @@ def test_a_history_too_large_to_be_live_is_stored_and_then_withheld(counts, tmp_
 def test_many_open_editions_keep_the_ranked_band_live(tmp_path, monkeypatch):
     monkeypatch.setattr(large, "LIVE_OUTLOOK_SEARCHES", 1)
     frame = portfolio(24, 3, gap=9, open_editions=2).assign(target=9_000)
-    path = new_book(tmp_path, frame)
+    path = new_book(tmp_path, frame, live=False)
     assert_outlook(path, frame)
     assert libreoffice.disagreements(path) == []
     changed = libreoffice.recalculated(edited(path, set_cell("Forecast", 5, 1)))

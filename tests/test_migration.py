@@ -489,3 +489,9 @@ def test_a_split_workbook_of_format_1_refreshes_whole(tmp_path):
     refresh(edited(path, lambda book: book["Past editions"].append(["Worst", 100, 150])))
     assert "between 6,200 and 18,600, from 10" in saved(path, "headline")
     assert len(list(tmp_path.iterdir())) == 1
+
+
+@pytest.mark.parametrize("name", ["pacing_3.xlsx", "pacing_3_counts.xlsx"])
+def test_format_3_needs_no_upgrade(name):
+    """It fails if one of its formulas has been reworded, which calls for a new format."""
+    assert not refresh(FORMATS / name, check=True).changed

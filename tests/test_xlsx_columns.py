@@ -2,18 +2,15 @@
 
 import io
 
-import libreoffice
 import openpyxl
 import pytest
-from books import parts
 from openpyxl.formula.translate import Translator
-from savers import SAVERS, checked, saved_by, texts, users_book, written
+from savers import SAVERS, checked, users_book, written
 
 from xl_conformal.xlsx import formula_text, rules
 from xl_conformal.xlsx.addresses import Area, Place
-from xl_conformal.xlsx.columns import clear_column, set_column
+from xl_conformal.xlsx.columns import set_column
 from xl_conformal.xlsx.package import Package
-from xl_conformal.xlsx.sheet import Formula
 
 each_saver = pytest.mark.parametrize("saver", SAVERS)
 
@@ -43,32 +40,6 @@ def test_a_column_is_split_from_its_neighbours(saver, tmp_path):
     assert after["Data"].sheet_format.outlineLevelCol == 2
     assert columns(after["Last one"])[3] == (9, False, 1)
     assert after["Last one"].column_dimensions["C"].number_format == "0.000"
-
-
-@each_saver
-def test_a_cleared_column_is_empty(saver, tmp_path):
-    book = Package(users_book(saver))
-    clear_column(book, "Data", "Z")
-    assert not book.edited
-    clear_column(book, "Data", "B")
-    sheet = openpyxl.load_workbook(checked(book, tmp_path, users_book(saver)))["Data"]
-    assert list(sheet.values)[1:3] == [("Ash", None, 1), ("Birch", None, 2)]
-
-
-def test_clearing_spares_a_tables_heading_and_formulas_shared_from_the_column(tmp_path):
-    def fill(book):
-        sheet = book.add_worksheet("S")
-        sheet.write_row("A1", [1, 2, 3])
-        sheet.add_table("A5:B7")
-
-    book = Package(written(fill))
-    book["S"].write("B", 2, None, Formula("B1*10+$A1", ' t="shared" ref="B2:C3" si="0"'))
-    for column, row in (("B", 3), ("C", 2), ("C", 3)):
-        book["S"].write(column, row, None, Formula("", ' t="shared" si="0"'))
-    clear_column(book, "S", "B")
-    values = libreoffice.saved_values(libreoffice.recalculated(checked(book, tmp_path)))
-    assert [values.get(("S", row, 3)) for row in (2, 3)] == [31, 310]
-    assert {row: v for (_, row, column), v in values.items() if column == 2} == {5: "Column2"}
 
 
 @pytest.mark.parametrize(
@@ -140,17 +111,3 @@ def test_a_pasted_validation_takes_the_place_of_the_old(tmp_path):
         ("B2:C4 B5 B6:C9", "B2>$H$1"),
         ("K1:K2", "K1>$H$1"),
     }
-
-
-@each_saver
-def test_only_the_formats_that_touch_a_column_go(saver, tmp_path):
-    data = saved_by(saver, written(_ruled))
-    book = Package(data)
-    assert rules.remove_conditional_formats(book, "S", ["Z"]) == 0 and not book.edited
-    assert rules.remove_conditional_formats(book, "S", ["E", "H"]) == 5
-    path = checked(book, tmp_path, data)
-    assert formats(openpyxl.load_workbook(path)["S"]) == {
-        ("A2:A9", 'A2="E1"', "FF220000"),
-        ("I2:I9", "Other!$E$1>0", "FF660000"),
-    }
-    assert texts(path, "dataBar") == [] and b"<extLst" not in parts(path)[book.paths["S"]]

@@ -5,9 +5,12 @@ from savers import SAVERS, add_chart, saved_by, with_pivot_table, written
 
 from xl_conformal.xlsx.addresses import Area, column_letters
 from xl_conformal.xlsx.calc.calculator import Given
+from xl_conformal.xlsx.calc.reach import reach
+from xl_conformal.xlsx.calc.references import References
+from xl_conformal.xlsx.calc.syntax import parse
 from xl_conformal.xlsx.drawings import charts_on
 from xl_conformal.xlsx.package import Package
-from xl_conformal.xlsx.pinning import areas_read, names_used
+from xl_conformal.xlsx.pinning import users_formulas
 
 OUR_NAMES = ["h_seen", "h_unseen", "last_row", "h_listed"]
 OUR_AREAS = [Area.of("Ours", "A:T")]
@@ -35,6 +38,11 @@ def _both(book):
     add_chart(book, mine, "A20", values="=Ours!$J$1:$J$3")
 
 
+def areas_read(book, given, our_names, our_areas, our_charts=()):
+    found = users_formulas(book, given, our_names, our_areas, our_charts)
+    return {area for text, site in found for area in reach(parse(text), site, References(book, {}))}
+
+
 @pytest.mark.parametrize("saver", SAVERS)
 def test_only_what_the_user_reads_counts(saver):
     book = Package(saved_by(saver, written(_both)))
@@ -43,7 +51,6 @@ def test_only_what_the_user_reads_counts(saver):
     read = {column_letters(c) for area in areas for c in range(area.left, area.right + 1)}
     assert "".join(sorted(read)) == "ABCDEFGIJ" and Area.of("Ours", "F2:G9") in areas
     assert areas_read(*whose[:-1]) - areas == {Area.of("Ours", "S1:S3")}
-    assert names_used(*whose) == {"h_seen", "last_row", "h_listed"}
 
 
 def test_indirect_could_read_anything():
@@ -53,7 +60,7 @@ def test_indirect_could_read_anything():
         book.define_name("h_seen", "=Ours!$B$1")
 
     whose = (Package(written(fill)), Given(), OUR_NAMES, OUR_AREAS)
-    assert Area.whole("Ours") in areas_read(*whose) and names_used(*whose) == {"h_seen"}
+    assert Area.whole("Ours") in areas_read(*whose)
 
 
 def test_sparklines_shapes_and_pivot_tables_read_cells_too():

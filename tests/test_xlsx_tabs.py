@@ -29,7 +29,7 @@ from xl_conformal import InputError
 from xl_conformal.xlsx import formula_text
 from xl_conformal.xlsx.drawings import charts_on, has_attachments, remove_chart
 from xl_conformal.xlsx.package import Package
-from xl_conformal.xlsx.styles import copy_dxf, copy_style
+from xl_conformal.xlsx.styles import copy_dxf, copy_styles
 from xl_conformal.xlsx.tabs import activate, copy_sheet, remove_sheet, rename_sheet
 
 each_saver = pytest.mark.parametrize("saver", SAVERS)
@@ -164,12 +164,13 @@ def test_what_cannot_be_done_is_refused_and_changes_nothing():
 @each_saver
 def test_a_style_is_merged_once(saver, tmp_path):
     source, book = fresh(), Package(users_book(saver))
+    look = source["Board"].style("A", 2)
     style, dxf = (
-        copy_style(source, source["Board"].style("A", 2), book),
+        copy_styles(source, [look], book)[look],
         copy_dxf(source, "0", book),
     )
     once = book.parts["xl/styles.xml"]
-    assert copy_style(source, source["Board"].style("A", 2), book) == style
+    assert copy_styles(source, [look], book)[look] == style
     assert copy_dxf(source, "0", book) == dxf == "1" and book.parts["xl/styles.xml"] == once
     book["Mine"].write("A", 20, 1.0, style=style)
     cell = openpyxl.load_workbook(checked(book, tmp_path, users_book(saver)))["Mine"]["A20"]

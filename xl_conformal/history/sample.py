@@ -12,7 +12,7 @@ SHOWS = {
     "Dental Congress": ((6, 19), 3_100, 0.95, 1.0),
     "Garden Fair": ((7, 3), 24_000, 1.09, 1.0),
     "Logistics Forum": ((7, 10), 2_400, 1.12, 0.95),
-    "Packaging Week": ((7, 17), 9_800, 0.97, 1.04),
+    "Packaging Week": ((7, 13), 9_800, 0.97, 1.04),
     "Robotics Summit": ((8, 7), 6_700, 1.15, 0.9),
     "Textile Market": ((11, 6), 12_400, 1.0, 1.0),
     "Water Tech": ((8, 21), 4_300, 1.06, 1.08),

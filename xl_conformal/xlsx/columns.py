@@ -2,11 +2,11 @@
 
 from copy import deepcopy
 
-from . import formula_text, markup
-from .addresses import Area, column_number
+from . import markup
+from .addresses import column_number
 from .markup import Element
 from .package import Package
-from .sheet import LAYOUT, Formula, Sheet
+from .sheet import LAYOUT
 
 # Eight digits and their padding, in the usual font.
 _USUAL_WIDTH = "9.140625"
@@ -59,32 +59,3 @@ def _own_entry(root: Element, number: int) -> Element:
 def _spanning(entry: Element, first: int, last: int) -> Element:
     entry.attrib.update({"min": str(first), "max": str(last)})
     return entry
-
-
-def clear_column(book: Package, sheet: str, column: str) -> None:
-    """Remove its cells, styles and all, except a table's heading, which the table must match."""
-    tables = [t for t in book.tables(sheet) if t.area.overlaps(Area.down(sheet, column))]
-    headings = {table.area.top for table in tables if table.root.get("headerRowCount") != "0"}
-    cells = book[sheet].cells[column]
-    if rows := cells.keys() - headings:
-        _unshare(book[sheet], column)
-        for row in rows:
-            del cells[row]
-        book[sheet].edited = True
-        book.forget_calculation_order()
-
-
-def _unshare(sheet: Sheet, column: str) -> None:
-    """Cells of other columns may borrow their formula from this one. Give them their own."""
-    lent = {
-        formula.setting("si"): (formula.text, row)
-        for row in sheet.formula_rows(column)
-        if (formula := sheet.formula(column, row)) and formula.text and formula.setting("si")
-        if Area.of("", formula.setting("ref")).shape[1] > 1
-    }
-    for other in sheet.cells.keys() - {column} if lent else ():
-        across = column_number(other) - column_number(column)
-        for row in sheet.formula_rows(other):
-            if (formula := sheet.formula(other, row)) and formula.setting("si") in lent:
-                text, top = lent[formula.setting("si")]
-                sheet.set_formula(other, row, Formula(formula_text.moved(text, row - top, across)))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
-from . import formula_text, links, markup, mentions, rules
+from . import links, markup, mentions, rules
 from .addresses import Area, quoted
 from .calc.calculator import Given
 from .calc.formulas import formula_cells
@@ -41,45 +41,6 @@ def is_pinned(
     return False
 
 
-def areas_read(
-    book: Package,
-    given: Given,
-    our_names: Collection[str],
-    our_areas: Sequence[Area],
-    our_charts: Collection[str] = (),
-) -> set[Area]:
-    """Every area that anything of the user's could read, directly or through a defined name.
-
-    Ours are the formulas in `our_areas` and `given.settled`, the rules that lie wholly in
-    `our_areas`, and the chart parts in `our_charts`. All else is the user's.
-    """
-    references = References(book, given.ranges)
-    return {
-        area
-        for text, site in users_formulas(book, given, our_names, our_areas, our_charts)
-        for area in reach(parse(text), site, references)
-    }
-
-
-def names_used(
-    book: Package,
-    given: Given,
-    our_names: Collection[str],
-    our_areas: Sequence[Area],
-    our_charts: Collection[str] = (),
-) -> set[str]:
-    """The defined names that the same things mention, and those that such names rest on."""
-    defined = [pair for scope in (None, *book.paths) for pair in book.names(scope).items()]
-    texts = {text for text, _ in users_formulas(book, given, our_names, our_areas, our_charts)}
-    used: set[str] = set()
-    while texts:
-        words = {word.lower() for text in texts for word in formula_text.words(text)}
-        found = [(name, text) for name, text in defined if name.lower() in words]
-        texts = {text for name, text in found if name not in used}
-        used |= {name for name, _ in found}
-    return used
-
-
 def users_formulas(
     book: Package,
     given: Given,
@@ -87,7 +48,11 @@ def users_formulas(
     our_areas: Sequence[Area],
     our_charts: Collection[str],
 ) -> Iterator[tuple[str, Site]]:
-    """The text of each of those things, and where it is. Only a cell's site has a row."""
+    """The text of each formula, name, rule and chart of the user's, and where it is.
+
+    Ours are the formulas in `our_areas` and `given.settled`, the rules that lie wholly in
+    `our_areas`, and the chart parts in `our_charts`. Only a cell's site has a row.
+    """
     for cell in formula_cells(book, [*given.settled, *our_areas]):
         yield cell.text, cell.site
     yield from _users_names(book, our_names)

@@ -3,7 +3,7 @@
 A rule's formulas are written for the top left corner of the cells that it applies to.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import reduce
 
@@ -60,24 +60,6 @@ def copy_conditional_formats(source: Package, origin: Place, target: Package, on
             rule[:] = [part for part in rule if markup.local_name(part) != "extLst"]
         for block in blocks:
             markup.insert(root, block, LAYOUT)
-
-
-def remove_conditional_formats(book: Package, sheet: str, columns: Collection[str]) -> int:
-    """Those that apply to any of the columns or spell out a reference to one. Returns how many."""
-    spans, removed = [Area.down(sheet, column) for column in columns], 0
-    with book.editing(book.paths[sheet]) as root:
-        for block in list(root.iter("{*}conditionalFormatting")):
-            areas = applies_to(block, sheet)
-            for rule in block.findall("{*}cfRule") if areas else ():
-                texts = formulas_over(rule, areas)
-                read = [area for text in texts for area in formula_text.areas(text, sheet)]
-                if any(area.overlaps(span) for area in areas + read for span in spans):
-                    block.remove(rule)
-                    # One with no priority only adds settings to another.
-                    removed += "priority" in rule.attrib
-            if block.find("{*}cfRule") is None:
-                _remove(block)
-    return removed
 
 
 def _priority(rule: Element) -> int:

@@ -92,10 +92,6 @@ def copy_styles(source: Package, indexes: Iterable[str], target: Package) -> dic
         return {index: merger.cell_style(index) for index in dict.fromkeys(indexes)}
 
 
-def copy_style(source: Package, index: str, target: Package) -> str:
-    return copy_styles(source, [index], target)[index]
-
-
 def copy_dxf(source: Package, index: str, target: Package) -> str:
     """The same for the style of a conditional format."""
     with target.editing(_path(target)) as root:

@@ -3,10 +3,9 @@
 from itertools import accumulate
 from typing import Any
 
-from openpyxl.chart import AreaChart, LineChart
+from openpyxl.chart import AreaChart, BarChart, LineChart
 from openpyxl.chart.axis import DateAxis, TextAxis
 from openpyxl.chart.data_source import StrRef
-from openpyxl.chart.legend import LegendEntry
 from openpyxl.chart.series import SeriesLabel
 from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.utils import get_column_letter
@@ -33,34 +32,35 @@ def _name_from(points: Worksheet, series: Any, name: str) -> None:
     series.tx = SeriesLabel(StrRef(points.parent.defined_names[name].attr_text))
 
 
-def _banded(points: Worksheet, prefix: str, lines: LineChart) -> AreaChart:
+def _banded(points: Worksheet, prefix: str, lines: LineChart) -> BarChart:
     """The lines, over a shaded area that a white one hides up to the foot of the range.
 
     Saving in LibreOffice would unstack a stacked pair. It also draws the first area in front, where
     Excel draws the last, so there is a white one at each end.
     """
-    band = AreaChart(grouping="standard", varyColors=False)
     foot, top = (column(points, f"{prefix}_{edge}") for edge in ("base", "top"))
-    charts.add_block(band, " ", foot, "FFFFFF")
+    band = AreaChart(grouping="standard", varyColors=False)
+    charts.add_block(band, "Below the range", foot, "FFFFFF")
     charts.add_block(band, "Range", top, charts.SEE_THROUGH)
-    charts.add_block(band, " ", foot, "FFFFFF")
-    lines.x_axis.crosses, lines.y_axis.crossBetween = "min", "midCat"
-    lines.y_axis.majorGridlines = None
+    charts.add_block(band, "Below the range", foot, "FFFFFF")
+    # Unseen bars hold the axes: openpyxl forgets an area chart's when a user's script loads it.
+    frame = BarChart(varyColors=False)
+    charts.add_block(frame, "Below the range", foot, None)
+    lines.x_axis.crosses, lines.y_axis.majorGridlines, lines.legend = "min", None, None
     for part in ("x_axis", "y_axis", "title", "legend", "roundedCorners", "graphical_properties"):
-        setattr(band, part, getattr(lines, part))
-    if band.legend:
-        band.legend.legendEntry = [LegendEntry(place, delete=True) for place in (0, 2)]
-    for chart in (band, lines):
+        setattr(frame, part, getattr(lines, part))
+    for chart in (frame, band, lines):
         chart.set_categories(column(points, f"{prefix}_date"))
-    band += lines
-    return band
+    frame += band
+    frame += lines
+    return frame
 
 
 def _dates() -> DateAxis:
     return DateAxis(axId=10, crossAx=100, baseTimeUnit="days")
 
 
-def _fan(points: Worksheet, kind: Kind) -> AreaChart:
+def _fan(points: Worksheet, kind: Kind) -> BarChart:
     """A line with nothing to show lies under the forecast's."""
     lines = LineChart(varyColors=False)
     for key, name in (
@@ -68,18 +68,21 @@ def _fan(points: Worksheet, kind: Kind) -> AreaChart:
     ):
         quoted = charts.add_line(lines, name, column(points, f"quoted_{key}"), None, "8C8C8C")
         quoted.graphicalProperties.line.width = 9_000
-    target = charts.add_line(
-        lines, "", column(points, "fan_target"), None, style.AMBER, dashed=True
-    )
-    _name_from(points, target, "target_name")
+    charts.add_line(lines, "Budget", column(points, "fan_target"), None, style.AMBER, dashed=True)
     charts.add_line(lines, "Forecast", column(points, "fan"), None, style.NAVY)
     lines.x_axis = _dates()
     lines.x_axis.majorTimeUnit, lines.x_axis.majorUnit = "days", kind.days_labelled
-    charts.dress(lines, "How the forecast has moved", ("", "d mmm"), ("", kind.quantity))
+    title = "The forecast, its range, and the budget or final (dashed)"
+    charts.dress(
+        lines,
+        title + ". Grey lines: the range quoted" * kind.published,
+        ("", "d mmm"),
+        ("", kind.quantity),
+    )
     return _banded(points, "fan", lines)
 
 
-def _timeline(points: Worksheet, kind: Kind) -> AreaChart:
+def _timeline(points: Worksheet, kind: Kind) -> BarChart:
     lines = LineChart(varyColors=False)
     charts.add_line(lines, "Actual, then forecast", column(points, "period"), None, style.NAVY)
     apart = LABELLED_PERIODS if kind.periods else 1
@@ -94,7 +97,7 @@ def _timeline(points: Worksheet, kind: Kind) -> AreaChart:
             shown = "d mmm yy"
             lines.x_axis.majorTimeUnit, lines.x_axis.majorUnit = "days", round(apart * kind.gap)
     title = "The actuals so far, then any forecast with its range shaded"
-    charts.dress(lines, title, ("", shown), ("", kind.quantity)).legend = None
+    charts.dress(lines, title, ("", shown), ("", kind.quantity))
     return _banded(points, "period", lines)
 
 

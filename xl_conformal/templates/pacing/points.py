@@ -188,10 +188,6 @@ CELLS = {
         f"IF(chosen_line=0,{t.blank_or('e_actual', 'chosen_no')},"
         f"{t.blank_or('o_target', 'chosen_line')})",
     ),
-    "target_name": (
-        "What the fan calls that",
-        'IF(chosen_target="","No budget",IF(chosen_line=0,"Final","Budget"))',
-    ),
     "one_series": (
         "The Board lists that series alone",
         f"AND(periods,open_count>lines_shown,{_OPEN_OF_SERIES}>1)",
