@@ -18,7 +18,7 @@ def calls(size, seed):
         return xlwings_bridge.Cells(np.reshape(values, (len(values), -1)).tolist())
 
     scores, forecasts, actuals = (cells(centre + rng.random(size) / 5) for centre in (0, 5, 5))
-    frame = portfolio(size // 10, 10, seed, gap=7)
+    frame = portfolio(size // 10, 10, seed, gap=7, open_editions=10)
     for name in ("as_of", "outcome_date"):
         frame[name] = frame[name].map(lambda day: day.toordinal() - 693_594.0)
     history = xlwings_bridge.Cells([list(frame), *frame.to_numpy().tolist()])
@@ -39,6 +39,8 @@ def calls(size, seed):
         "SERIES_BAND": (months, 12.0, 0.1, 12.0),
         "PACING_BANDS": (history,),
         "COVERAGE_REPORT": (history,),
+        "PACING_OUTLOOK": (history,),
+        "TOTAL_BAND": (history,),
     }
 
 
