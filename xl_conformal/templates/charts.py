@@ -11,7 +11,6 @@ from openpyxl.drawing.text import (
     CharacterProperties,
     Paragraph,
     ParagraphProperties,
-    RichTextProperties,
 )
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -57,9 +56,7 @@ def dress(
         # openpyxl leaves `delete` out, which newer Excel takes to mean that the axis is hidden.
         axis.delete, axis.number_format, axis.tickLblPos = False, shown, "low"
         axis.numFmt.sourceLinked = False
-        # A hundredth of a degree. At none, LibreOffice would slant crowded labels.
         axis.txPr = RichText(
-            RichTextProperties(rot=600),
             p=[Paragraph(pPr=_lettering(9), r=[], endParaRPr=CharacterProperties())],
         )
     chart.x_axis.majorGridlines, chart.x_axis.axPos = None, "b"
