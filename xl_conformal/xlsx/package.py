@@ -236,12 +236,6 @@ class Package:
         markup.remove(element if len(names) > 1 else names)
         self.index_changed()
 
-    def define(self, name: str, refers_to: str) -> None:
-        """Add a name, unless it is taken."""
-        if name.lower() in map(str.lower, self.names()):
-            raise InputError(f'We need the name "{name}". Rename yours in Name Manager.')
-        self.set_name(name, refers_to)
-
     def tables(self, sheet: str) -> list[ExcelTable]:
         paths = self.linked(self.paths[sheet], "table").values()
         return [ExcelTable(path, markup.parsed(self.parts[path]), sheet) for path in paths]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...history.checked import History, edition_name
+from ...history.outlook.current import first_rows
 from .lines import LINES
 
 # Editions that follow one another faster than this are periods, such as months or quarters.
@@ -43,7 +44,7 @@ class Kind:
     @classmethod
     def of(cls, history: History, with_auto: bool, quoted: bool) -> "Kind":
         """`quoted` says that one ± % was published on everything."""
-        rows, first = history.entries.rows, np.unique(history.edition, return_index=True)[1]
+        rows, first = history.entries.rows, first_rows(history)
         show, edition = (
             float(np.clip(max(map(len, set(rows[key]))) + 2, 14, 38))
             for key in ("series", "edition")
@@ -52,22 +53,22 @@ class Kind:
         figures = np.abs([history.forecast, history.actual, history.to_date])
         largest = 2 * np.nan_to_num(figures).max()
         return cls(
-            history.picked_up,
-            history.backtested,
-            with_auto,
+            picked_up=history.picked_up,
+            backtested=history.backtested,
+            with_auto=with_auto,
             # Years count too, where several are forecast at once.
-            history.backtested or gap < max(LONGEST_PERIOD, history.days.max() / 2),
-            gap,
-            7 * max(1, round(history.days.max() / 35)),
-            not np.isnan(history.to_date).all(),
-            quoted or not np.isnan(history.published.lower).all(),
-            places,
-            min(MOST_CURVES, int(np.bincount(history.series[first]).max()) - 1),
-            lines_for(history),
-            (show, edition),
-            _name_width(history, first),
-            len(f"{largest:,.{places}f}"),
-            not all(name.isdigit() for name in set(rows["edition"])),
+            periods=history.backtested or gap < max(LONGEST_PERIOD, history.days.max() / 2),
+            gap=gap,
+            days_labelled=7 * max(1, round(history.days.max() / 35)),
+            counted=not np.isnan(history.to_date).all(),
+            published=quoted or not np.isnan(history.published.lower).all(),
+            places=places,
+            curves=min(MOST_CURVES, int(np.bincount(history.series[first]).max()) - 1),
+            lines=lines_for(history),
+            name_widths=(show, edition),
+            name_width=_name_width(history, first),
+            figure_width=len(f"{largest:,.{places}f}"),
+            named_editions=not all(name.isdigit() for name in set(rows["edition"])),
         )
 
 

@@ -10,6 +10,7 @@ from ...checks.errors import InputError
 from ...core.ranks import Flags, Ints
 from ...core.scores import SCORES
 from ...history.checked import History
+from ...history.outlook import COLUMNS
 from ...history.outlook.current import first_rows
 from ...sheet.cells import column_cells
 from . import terms
@@ -106,6 +107,7 @@ class Large:
         timeline = np.where(
             excluded, np.nan, self.series_no[at] * float(terms.BLOCK) + history.closes[at]
         )
+        first_row = on_sheet.min()[numbers]
         columns = {
             "no": numbers,
             "series": names["series"],
@@ -114,14 +116,12 @@ class Large:
             "actual": history.actual[at],
             "excluded": np.where(excluded, 1, np.nan),
             "breaks": np.where(history.break_at[at] >= 0, 1, np.nan),
-            "first": on_sheet.min()[numbers],
+            "first": first_row,
             "last": on_sheet.max()[numbers],
             "series_no": self.series_no[at],
             "listed": np.where(new_series, np.cumsum(new_series), np.nan),
             "timeline": timeline,
-            "past": np.where(
-                np.isnan(history.actual[at]) | on_sheet.min()[numbers].isna(), np.nan, timeline
-            ),
+            "past": np.where(np.isnan(history.actual[at]) | first_row.isna(), np.nan, timeline),
             "recent": np.where(
                 np.isnan(history.actual[at] + timeline), np.nan, history.closes[at] + numbers / 1e6
             ),
@@ -142,7 +142,7 @@ class Large:
         lines, history, at = self.stored.lines, self.history, self.stored.now.rows
         has_forecast = ~np.isnan(history.forecast[at])
         columns = {
-            **{key: lines[key] for key in lines.columns[: lines.columns.get_loc("row")]},
+            **{key: lines[key] for key in COLUMNS},
             "closes": history.closes[at],
             "as_of": history.as_of[at],
             "no": self.no[at],

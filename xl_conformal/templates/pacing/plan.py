@@ -26,6 +26,15 @@ def add_stored_sheet(book: Workbook) -> None:
     sheet.sheet_state = "hidden"
 
 
+def _stored_name(table: Table, key: str) -> str:
+    return f"s_{table.layout.name(key)}"
+
+
+def stored_formula(table: Table, key: str) -> str:
+    """What a column holds in place of its own formula, when its values are stored."""
+    return terms.kept(_stored_name(table, key), "{#}+1")
+
+
 class Plan:
     def __init__(self, book: Package) -> None:
         self.book = book
@@ -78,9 +87,8 @@ class Plan:
             elif plain:
                 run = table.run(key, last, None, stored[key])
             else:
-                name = f"s_{table.layout.name(key)}"
-                self.store(name, stored[key], last - table.top)
-                run = table.run(key, last, terms.kept(name, "{#}+1"))
+                self.store(_stored_name(table, key), stored[key], last - table.top)
+                run = table.run(key, last, stored_formula(table, key))
             self.runs.append(run)
             self._name(table, key, last)
 

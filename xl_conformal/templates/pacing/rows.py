@@ -27,9 +27,10 @@ from ...xlsx.results import fill_unsaved
 from .. import our_functions
 from ..landmarks import REBUILD, kept_area, named_value, our_areas
 from ..tables import Table
-from . import history_columns, retired, settings, terms
+from . import history_columns, retired, settings
 from .history_columns import BACKTEST, INPUTS
 from .owned import our_cells
+from .plan import stored_formula
 
 
 def as_cell(value: Any) -> Any:
@@ -101,7 +102,7 @@ class Rows:
             if column.look == "input":
                 continue
             # A formula filled down a whole column of results would otherwise pass for ours.
-            live_or_stored = (column.formula or "", terms.kept(f"s_h_{key}", "{#}+1"))
+            live_or_stored = (column.formula or "", stored_formula(table, key))
             known = [table.formula_at(formula, key, table.first) for formula in live_or_stored]
             run = table.run(key, last, None)
             runs.refuse_edits(self.book, run, () if column.look == "working" else known)

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...core.bands import Band
+from ...core.ranks import Flags
 from ...history import live, outlook, report
 from ...history.checked import History
 from ...history.outlook import flags
@@ -35,24 +36,24 @@ class Stored:
         self.total = outlook.totals_frame(self.now)
 
     def by_row(self) -> dict[str, Any]:
-        auto = self.replays.get("auto")
+        auto, latest = self.replays.get("auto"), self._latest_rows()
         band = auto.band if auto else Band(*np.full((2, self.history.size), np.nan))
         return {
             "auto_lower": band.lower,
             "auto_upper": band.upper,
             "learned": np.where(self.learned, 1.0, np.nan),
-            "record_closed": self._on_latest_rows(self.record.closed),
-            "record_held": self._on_latest_rows(self.record.held),
+            "record_closed": np.where(latest, self.record.closed, np.nan),
+            "record_held": np.where(latest, self.record.held, np.nan),
             "adaptive_miss": self.replays["aci"].fed,
         }
 
-    def _on_latest_rows(self, values: np.ndarray) -> np.ndarray:
-        """The Board shows no other."""
+    def _latest_rows(self) -> Flags:
+        """The Board shows the record of no other."""
         history = self.history
         made = ~np.isnan(history.forecast) & (history.days > 0) & (history.as_of < history.closes)
         latest = history.latest(made) == np.arange(history.size)
         latest[self.now.rows] = True
-        return np.where(latest, values, np.nan)
+        return latest
 
     def by_line(self) -> dict[str, list[Any]]:
         lines = self.lines.assign(centre=self.now.centres(self.now.rows))
