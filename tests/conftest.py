@@ -39,3 +39,9 @@ def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
     if reporter and reporter.stats.get("skipped"):
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+@pytest.fixture
+def no_past_totals(monkeypatch):
+    """Ranked bands add up as a workbook's formulas add them, however long the history."""
+    monkeypatch.setattr("xl_conformal.history.outlook.totals.FEWEST_EDITIONS", 10**9)

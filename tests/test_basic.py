@@ -19,7 +19,7 @@ from xl_conformal import (
     conformal_q,
     min_calib_n,
 )
-from xl_conformal.core.order_stats import SliceRanks
+from xl_conformal.core.order_stats import SliceRanks, count_below
 from xl_conformal.core.ranks import rank
 
 
@@ -150,6 +150,8 @@ def test_slice_ranks_agree_with_sorting():
         assert ranks.count_below(start, stop, probes).tolist() == [
             sum(v < p for v in s) for s, p in zip(slices, probes, strict=True)
         ]
+        in_first = count_below(values, np.full(300, start[0]), np.full(300, stop[0]), probes)
+        assert in_first.tolist() == [sum(v < p for v in slices[0]) for p in probes]
 
 
 @pytest.mark.parametrize(

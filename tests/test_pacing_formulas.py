@@ -72,7 +72,9 @@ def test_untidy_histories_get_pythons_figures(seed, tmp_path, few_spare):
 
 
 @pytest.mark.parametrize(("score", "floor", "gamma"), SETTINGS)
-def test_settings_changed_on_the_sheet_act_at_once(score, floor, gamma, tmp_path, few_spare):
+def test_settings_changed_on_the_sheet_act_at_once(
+    score, floor, gamma, tmp_path, few_spare, no_past_totals
+):
     names = {"S0": "=1+1", "S1": "What?", "S2": "Wh*", "S3": "<&> ~|"}
     frame = untidy(len(score), 70).replace(names)
     settings = {"alpha": 0.3, "score": score, "floor_at": floor, "since": dt.date(2001, 2, 1)}

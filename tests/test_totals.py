@@ -22,7 +22,7 @@ FAIR = ["Fair", 2025, "2025-02-01", "2025-03-03", 500, None, 540]
 
 
 @pytest.mark.parametrize("seed", range(24))
-def test_a_ranked_total_is_the_oracles(seed):
+def test_a_ranked_total_is_the_oracles(seed, no_past_totals):
     frame = midway(seed)
     alpha, score = Fraction(1, (5, 10, 20)[seed % 3]), ("relative", "absolute")[seed % 4 > 1]
     # Most have an edition with no donor at all, which would leave nothing to compare.
@@ -88,8 +88,7 @@ def held_later(products, shared, seed, months=3, **options):
     return totals.assign(actual=coming.actual.sum() if actual is None else actual)
 
 
-# Over several periods of each series, the ranked total falls short, as docs/outlook.md says.
-@pytest.mark.parametrize(("method", "months"), [("auto", 3), ("split", 1)])
+@pytest.mark.parametrize(("method", "months"), [("auto", 3), ("split", 1), ("split", 3)])
 def test_the_total_covers_and_is_wider_where_errors_move_together(method, months):
     widths = []
     for shared in (0, 0.7):
@@ -109,11 +108,11 @@ def test_a_lead_time_of_each_series_covers(side):
     assert np.isinf(totals[["lower", "upper"]]).all().tolist() == [side == "upper", side == "lower"]
 
 
-def test_auto_goes_by_past_totals_for_several_periods_of_a_series():
+def test_several_periods_of_a_series_go_by_past_totals():
     versions = INPUTS / "planner_versions_across.csv"
     assert not pacing_outlook(versions).status.str.contains("learned").any()
     assert "past totals" in total_band(versions).status[0]
-    assert "closing dates" in total_band(versions, method="split").status[0]
+    assert "past totals" in total_band(versions, method="split").status[0]
 
 
 def test_the_side_does_not_change_the_chance():

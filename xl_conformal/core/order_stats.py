@@ -43,7 +43,7 @@ class SliceRanks:
 
     def count_below(self, start: Ints, stop: Ints, value: Floats) -> Ints:
         """How many of each values[start:stop] are less than `value`, beyond rounding."""
-        codes = np.searchsorted(self.distinct, value - ROUNDING * np.abs(value)).astype(np.int32)
+        codes = np.searchsorted(self.distinct, _less_rounding(value)).astype(np.int32)
         ends, left, count = np.stack([start, stop]), stop - start, np.zeros_like(start)
         for bit, onward in self.levels:
             high = (codes >> bit) & 1
@@ -51,3 +51,14 @@ class SliceRanks:
             before, left = left, ends[1] - ends[0]
             count += (before - left) * high
         return count
+
+
+def count_below(values: Floats, start: Ints, stop: Ints, value: Floats) -> Ints:
+    """As SliceRanks.count_below. Questions that are all about one slice need only sort it."""
+    if len(start) and np.ptp(start) == np.ptp(stop) == 0:
+        return np.searchsorted(np.sort(values[start[0] : stop[0]]), _less_rounding(value))
+    return SliceRanks(values).count_below(start, stop, value)
+
+
+def _less_rounding(value: Floats) -> Floats:
+    return value - ROUNDING * np.abs(value)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..core.ranks import Flags, Floats, Ints
 from .checked import History
@@ -66,13 +67,20 @@ def next_checkpoint(history: History, scorable: Flags) -> Floats:
     return days
 
 
-def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Checkpoint]:
-    """Furthest out first, so that a donor's own band is settled before it is used."""
-    closing, group_key, known_key = _keys(history, scorable, groups)
+def checkpoints(
+    history: History, scorable: Flags, groups: Ints, wanted: Ints | None = None
+) -> Iterator[Checkpoint]:
+    """For the `wanted` rows, or all. Furthest out first, so that a donor's own band is settled
+    before it is used.
+    """
+    wanted = np.arange(history.size) if wanted is None else wanted
+    if not len(wanted):
+        return
     pool = np.flatnonzero(scorable)
+    closing, group_key, known_key = _keys(history, pool, groups, wanted)
     pool = pool[np.argsort(closing[pool] * history.editions + history.edition[pool])]
     pool_days, pool_next = history.days[pool], next_checkpoint(history, scorable)[pool]
-    for rows in _rows_by_checkpoint(history, groups):
+    for rows in _by_checkpoint(history, groups, wanted):
         days = history.days[rows[0]]
         # Of each edition, the nearest forecast that was made at least this far out.
         donors = pool[(pool_next < days) & (days <= pool_days)]
@@ -85,23 +93,23 @@ def checkpoints(history: History, scorable: Flags, groups: Ints) -> Iterator[Che
         yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1), donor_keys)
 
 
-def _keys(history: History, scorable: Flags, groups: Ints) -> tuple[Ints, Ints, Ints]:
+def _keys(history: History, pool: Ints, groups: Ints, wanted: Ints) -> tuple[Ints, Ints, Ints]:
     """Whole numbers that sort by group and then by closing date, so that a row's past is a slice.
 
-    For each row: the key of its own closing date, its group's first key, and the first key that
-    had not closed by its day.
+    For each row of the pool, the key of its own closing date. For each wanted row, its group's
+    first key, and the first key that had not closed by its day.
     """
-    dates = np.unique(history.closes[scorable])
+    codes, dates = pd.factorize(history.closes[pool], sort=True)
     group_key = groups.astype(np.int64) * (len(dates) + 1)
-    closing = group_key + np.searchsorted(dates, history.closes)
+    closing, known_key = group_key.copy(), group_key.copy()
+    closing[pool] += codes
     # "right", because an actual is known on its outcome date.
-    dates_known = np.searchsorted(dates, history.as_of, "right")
-    return closing, group_key, group_key + np.where(history.before_scores, 0, dates_known)
+    dates_known = np.searchsorted(dates, history.as_of[wanted], "right")
+    known_key[wanted] += np.where(history.before_scores[wanted], 0, dates_known)
+    return closing, group_key, known_key
 
 
-def _rows_by_checkpoint(history: History, groups: Ints) -> list[Ints]:
+def _by_checkpoint(history: History, groups: Ints, rows: Ints) -> list[Ints]:
     """Furthest out first; within a checkpoint, in order of group and date."""
-    if not history.size:
-        return []
-    order = np.lexsort((history.as_of, groups, -history.days))
-    return np.split(order, np.flatnonzero(np.diff(history.days[order])) + 1)
+    rows = rows[np.lexsort((history.as_of[rows], groups[rows], -history.days[rows]))]
+    return np.split(rows, np.flatnonzero(np.diff(history.days[rows])) + 1)

@@ -20,15 +20,18 @@ class Record(NamedTuple):
     dates: Ints
 
 
-def record_of(history: History, rules: Rules, replay: Replay) -> Record:
-    """The bands of the forecasts that speak for a row under the dated rule, unless unbounded."""
+def record_of(history: History, rules: Rules, replay: Replay, wanted: Ints | None = None) -> Record:
+    """The bands of the forecasts that speak for a row under the dated rule, unless unbounded.
+
+    Given `wanted` rows, the record of any other is left at 0.
+    """
     banded = replay.scored & (replay.q < np.inf)
     missed = banded & (bands.side_missed(history.actual, replay.band) != 0)
     if rules.whole_path:
         missed = np.bincount(history.edition, missed)[history.edition] > 0
     held = banded & ~missed
     record = Record(*np.zeros((3, history.size), np.intp))
-    for at in dated.checkpoints(history, replay.scored, history.group):
+    for at in dated.checkpoints(history, replay.scored, history.group, wanted):
         record.closed[at.rows] = at.count(banded[at.donors])
         record.held[at.rows] = at.count(held[at.donors])
         record.dates[at.rows] = at.dates(banded[at.donors])

@@ -56,6 +56,8 @@ class Curves:
         start, stop = self._starts[curve], self._starts[curve + 1]
         place = np.searchsorted(self._points, self._keys(curve, days))
         further, nearer = np.minimum(place, stop - 1), np.maximum(place - 1, start)
+        if (self._days[further] == days).all():
+            return self._counts[further]
         count, gap = self._counts[further], self._days[further] - days
         span = self._days[further] - self._days[nearer]
         between = count + (self._counts[nearer] - count) * gap / np.where(span > 0, span, 1)

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ...core.order_stats import SliceRanks
+from ...core.order_stats import count_below
 from ...core.ranks import Floats, Ints
 from ...core.scores import SCORES
-from .current import Current, checkpoints_of
+from .. import dated
+from .current import Current
 
 # An error this near to the one that a target needs is a tie, and counts as half.
 TIE = 1e-9
@@ -55,10 +56,10 @@ def _from_ranks(now: Current, rows: Ints) -> Floats:
     # No error of the score "ape" reaches down to a target of 0.
     size = np.where(np.isnan(needed), 1e300, np.abs(needed) / rules.widening(history))
     scores, beyond = rules.scores(history), np.zeros(history.size)
-    for at in checkpoints_of(history, ~np.isnan(scores), rows):
-        pool = SliceRanks(scores[at.donors])
+    for at in dated.checkpoints(history, ~np.isnan(scores), history.group, rows):
+        pool = scores[at.donors]
         larger = sum(
-            at.n - pool.count_below(at.start, at.stop, size[at.rows] + tie) for tie in (-TIE, TIE)
+            at.n - count_below(pool, at.start, at.stop, size[at.rows] + tie) for tie in (-TIE, TIE)
         )
         beyond[at.rows] = (larger + 1) / (4 * (at.n + 1))
     return np.where(history.target[rows] > history.forecast[rows], beyond[rows], 1 - beyond[rows])

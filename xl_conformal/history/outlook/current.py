@@ -1,6 +1,5 @@
 """The open editions, each with its latest forecast and the best band that it can have."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +10,6 @@ from ...core.order_stats import SliceRanks
 from ...core.ranks import Flags, Floats, Ints
 from .. import dated, live
 from ..checked import History
-from ..dated import Checkpoint
 from ..methods.replay import Replay
 from ..rules import CQR, Rules, by_bound, tails
 
@@ -97,16 +95,6 @@ def _notes(history: History, rows: Ints) -> list[str]:
     )
 
 
-def checkpoints_of(history: History, scored: Flags, rows: Ints) -> Iterator[Checkpoint]:
-    """The dated rule for only these rows."""
-    wanted = np.zeros(history.size, bool)
-    wanted[rows] = True
-    for at in dated.checkpoints(history, scored, history.group) if len(rows) else ():
-        if (kept := wanted[at.rows]).any():
-            start, stop, own = at.start[kept], at.stop[kept], at.own[kept]
-            yield Checkpoint(at.rows[kept], at.donors, start, stop, own, at.closing)
-
-
 def _best_available(history: History, rules: Rules, replay: Replay, rows: Ints) -> Replay:
     """With too few editions for the level, the largest of their n errors covers n/(n + 1)."""
     short = rows[(replay.n[rows] > 0) & (replay.n[rows] < rules.fewest)]
@@ -128,7 +116,7 @@ def _best_available(history: History, rules: Rules, replay: Replay, rows: Ints) 
 def _from_largest_error(history: History, rules: Rules, rows: Ints) -> tuple[Band, Floats]:
     ranked = tails(rules.side, *rules.errors(history))
     limits = [np.full(history.size, np.inf) for _ in ranked]
-    for at in checkpoints_of(history, ~np.isnan(ranked[0].scores), rows):
+    for at in dated.checkpoints(history, ~np.isnan(ranked[0].scores), history.group, rows):
         for tail, limit in zip(ranked, limits, strict=True):
             pool = SliceRanks(tail.scores[at.donors])
             limit[at.rows] = pool.kth(at.start, at.stop, at.n.astype(float))

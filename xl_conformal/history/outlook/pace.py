@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...core.order_stats import SliceRanks
+from ...core.order_stats import count_below
 from ...core.ranks import Flags, Floats, Ints
+from .. import dated
 from ..checked import History
 from ..forecasters.curves import Curves
-from .current import checkpoints_of, first_rows
+from .current import first_rows
 
 # Pace is what has been added over at least this many days, against this many earlier editions.
 WINDOW, EDITIONS = 14, 3
@@ -75,8 +76,8 @@ def _behind(earlier: Earlier, closed: Flags, rows: Ints) -> Flags:
         # A row made on its closing day would be compared with its own edition.
         past = np.flatnonzero(closed & (history.as_of < history.closes))
         pace[past] = _paces(earlier, past, start[past])
-    for at in checkpoints_of(history, closed & ~np.isnan(pace), slow):
-        faster = SliceRanks(-pace[at.donors]).count_below(at.start, at.stop, -pace[at.rows])
+    for at in dated.checkpoints(history, closed & ~np.isnan(pace), history.group, slow):
+        faster = count_below(-pace[at.donors], at.start, at.stop, -pace[at.rows])
         rare[at.rows] = at.n - faster + 1 <= np.maximum(RARE * (at.n + 1), 1)
     return rare[rows]
 
@@ -96,10 +97,11 @@ def _paces(earlier: Earlier, rows: Ints, start: Ints) -> Floats:
     """What was added since `start`, or since sales opened, as a share of the series' usual."""
     history = earlier.history
     added = history.to_date[rows] - np.where(start >= 0, history.to_date[start], 0)
+    days, days_at_start = history.days[rows], history.days[start]
     total, editions = np.zeros((2, len(rows)))
     for curve in earlier.curves_before(rows, EDITIONS):
-        usual = earlier.count(curve, history.days[rows])
-        usual -= np.where(start >= 0, earlier.count(curve, history.days[start]), 0)
+        usual = earlier.count(curve, days)
+        usual -= np.where(start >= 0, earlier.count(curve, days_at_start), 0)
         total += np.nan_to_num(usual)
         editions += ~np.isnan(usual)
     usual = total / np.where(editions > 0, editions, np.nan)

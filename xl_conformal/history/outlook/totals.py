@@ -136,12 +136,12 @@ def _places(history: History, rows: Ints) -> Ints:
 def _by_formulas(now: Current) -> bool:
     """Whether the total of all open editions is the one that a workbook's formulas can give.
 
-    Those understate how one series' periods move together, so auto leaves them once it can.
+    Those understate how one series' periods move together, so past totals serve once they can.
     """
     series = now.history.series[now.rows]
     periods = len(np.unique(series)) < len(series)
     enough = now.replay.n[now.rows].max(initial=0) >= FEWEST_EDITIONS
-    return bool(now.ranked.all()) and not (now.rules.method == "auto" and periods and enough)
+    return bool(now.ranked.all()) and not (periods and enough)
 
 
 def _correlation(
