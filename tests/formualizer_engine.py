@@ -15,9 +15,9 @@ from xml.sax.saxutils import escape, quoteattr
 
 import formualizer
 
-from .addresses import Area
-from .runs import Run
-from .sheet import CellError, Scalar, Sheet
+from xl_conformal.xlsx.addresses import Area
+from xl_conformal.xlsx.runs import Run
+from xl_conformal.xlsx.sheet import CellError, Scalar, Sheet
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

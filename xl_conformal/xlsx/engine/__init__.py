@@ -1,0 +1,60 @@
+"""Work out a template's long columns of formulas, which are too many for the calculator.
+
+Each column's formula is translated into Python once, and run down its rows. It is trusted with no
+formula of a user's, and the tests hold its results for ours to those of three other programs.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from ..addresses import Area
+from ..calc.values import DIVIDED_BY_0, Failed
+from ..runs import Run
+from ..sheet import CellError, Scalar
+from .cells import Cells
+from .order import Stage, Task, stages
+from .translation import ERRORS
+from .values import BLANK, Failure
+
+
+def worked_out(runs: Sequence[Run], names: Mapping[str, Area]) -> list[Sequence[Scalar]]:
+    """What each run holds. The runs and `names` must be all that the formulas read."""
+    cells = Cells(runs, names)
+    for stage in stages(runs, names):
+        _work_out(stage, cells)
+    return [cells.results(run) if run.formula else run.values for run in runs]
+
+
+def _function(task: Task, cells: Cells) -> Callable[[int], Any]:
+    variables = dict(task.program.helpers)
+    for variable, (way, name) in task.program.needs.items():
+        if name in task.letters:
+            column = cells.column(task.run.sheet, task.letters[name])
+            variables[variable] = column if way == "column" else column.values
+        else:
+            variables[variable] = getattr(cells, way)(name)
+    exec(task.program.code, variables)
+    return variables["cell"]
+
+
+def _work_out(stage: Stage, cells: Cells) -> None:
+    steps = [
+        (_function(task, cells), cells.column(task.run.sheet, task.run.column))
+        for task in stage.tasks
+    ]
+    for row in stage.rows:
+        for formula, column in steps:
+            try:
+                result = formula(row)
+            except ERRORS as error:
+                result = Failure(_as_cell_error(error))
+            # A formula that gives a blank shows 0.
+            column.values[row] = 0 if result is BLANK else result
+            if type(result) is Failure:
+                column.failed_rows.append(row)
+
+
+def _as_cell_error(error: Exception) -> CellError:
+    if isinstance(error, Failed):
+        return error.error
+    return DIVIDED_BY_0 if isinstance(error, ZeroDivisionError) else CellError("#NUM!")

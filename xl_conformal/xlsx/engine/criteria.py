@@ -1,0 +1,90 @@
+"""COUNTIFS and its kin. A criterion comes as its range, its operator and its operand."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ...core.ranks import Floats
+from ..calc.values import DIVIDED_BY_0, Failed
+from .ranges import Span
+from .values import BLANK, NUMBERS, Failure, key
+
+Criterion = tuple[Span, str, Any]
+_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
+
+def as_joined(operand: Any) -> Any:
+    """Joined to an operator, a number keeps only 15 digits."""
+    if type(operand) is float and operand % 1:
+        return float(f"{operand:.15g}")
+    return operand
+
+
+def _holds(criterion: Criterion, places: Any) -> Any:
+    span, sign, operand = criterion
+    if isinstance(operand, Failure):
+        operand.fail()
+    if type(operand) in NUMBERS:
+        numbers = span.numbers()[places]
+        if sign in _TESTS:
+            return _TESTS[sign](numbers, operand)
+        return numbers == operand if sign == "=" else numbers != operand
+    rows = slice(span.start, span.stop)
+    if sign == "<>" and operand == "":
+        return ~span.column.blank[rows][places]
+    same = span.column.keys[rows][places] == key(operand)
+    return same if sign == "=" else ~same if sign == "<>" else np.zeros_like(same)
+
+
+def _places(criteria: Sequence[Criterion]) -> Any:
+    """The places at which all hold. An equality, if it comes first, is looked up."""
+    span, sign, operand = criteria[0]
+    if sign == "=" and not isinstance(operand, Failure):
+        rows = span.rows_holding(0 if operand is BLANK else operand)
+        places = np.array(rows, np.intp) - span.start
+    else:
+        places = _holds(criteria[0], slice(None)).nonzero()[0]
+    for criterion in criteria[1:]:
+        places = places[_holds(criterion, places)]
+    return places
+
+
+def _chosen(span: Span, criteria: Sequence[Criterion]) -> list[float]:
+    numbers: Floats = span.numbers()[_places(criteria)]
+    return numbers[numbers == numbers].tolist()
+
+
+def count_if(*criteria: Criterion) -> int:
+    return len(_places(criteria))
+
+
+def sum_if(span: Span, *criteria: Criterion) -> float:
+    return sum(_chosen(span, criteria))
+
+
+def largest_if(span: Span, *criteria: Criterion) -> float:
+    return max(_chosen(span, criteria), default=0)
+
+
+def least_if(span: Span, *criteria: Criterion) -> float:
+    return min(_chosen(span, criteria), default=0)
+
+
+def average_if(span: Span, *criteria: Criterion) -> float:
+    chosen = _chosen(span, criteria)
+    if not chosen:
+        raise Failed(DIVIDED_BY_0)
+    return sum(chosen) / len(chosen)
+
+
+# Each with how many ranges come before its criteria.
+WITH_CRITERIA = {
+    "COUNTIF": (count_if, 0),
+    "COUNTIFS": (count_if, 0),
+    "SUMIFS": (sum_if, 1),
+    "MAXIFS": (largest_if, 1),
+    "MINIFS": (least_if, 1),
+    "AVERAGEIFS": (average_if, 1),
+}

@@ -1,0 +1,160 @@
+"""Columns of cells, and the stretches of them that formulas read."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...core.ranks import Floats
+from ..calc.values import BAD_VALUE, Failed
+from ..sheet import CellError
+from .values import BLANK, NUMBERS, Operation, Text, give_operators, key, spelled
+
+OUTSIDE = CellError("#REF!")
+
+
+class Column:
+    """`values` has one for each row, from a row 0 that is not on the sheet.
+
+    While it is being worked out, only `numbers` may be asked for, and only of the finished rows.
+    """
+
+    def __init__(self, values: list[Any]) -> None:
+        self.values = values
+        self.failed_rows: list[int] = []
+        self._numbers, self._converted = np.empty(len(values)), 0
+
+    def numbers(self, stop: int) -> Floats:
+        """NaN for anything else. It is right for the rows before `stop`."""
+        if stop > self._converted:
+            fresh = self.values[self._converted : stop]
+            figures = [value if type(value) in NUMBERS else np.nan for value in fresh]
+            self._numbers[self._converted : stop], self._converted = figures, stop
+        return self._numbers
+
+    @cached_property
+    def keys(self) -> np.ndarray:
+        return np.array(
+            [value if type(value) in NUMBERS else key(value) for value in self.values], object
+        )
+
+    @cached_property
+    def rows_by_key(self) -> dict[Any, list[int]]:
+        rows = defaultdict(list)
+        for row, each in enumerate(self.keys.tolist()):
+            rows[each].append(row)
+        return dict(rows)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        return np.array([value is BLANK for value in self.values])
+
+    @cached_property
+    def ordered(self) -> Floats:
+        """Figures that compare with a number as the cells do."""
+        numbers = self.numbers(len(self.values))
+        return np.where(np.isnan(numbers), np.where(self.blank, 0, np.inf), numbers)
+
+
+class ByPlace(dict[float, Any]):
+    """What INDEX finds at each place, from 1. A dict takes 3.0 for 3, as a list would not."""
+
+    def __init__(self, items: Callable[[], Sequence[Any]]) -> None:
+        self._items = items
+
+    def __missing__(self, place: Any) -> Any:
+        if not self:
+            self.update(enumerate(self._items(), 1))
+        whole = int(float(place))
+        if whole not in self:
+            raise Failed(OUTSIDE)
+        return self[whole]
+
+
+class Span:
+    """The rows of a column from `start`, up to `stop`. An operator on it gives an array."""
+
+    __slots__ = ("column", "start", "stop")
+    # So that an array on the left of an operator leaves it to us.
+    __array_ufunc__ = None
+
+    def __init__(self, column: Column, start: int, stop: int) -> None:
+        self.column, self.start, self.stop = column, start, stop
+
+    @classmethod
+    def of(cls, values: Sequence[Any]) -> "Span":
+        return cls(Column([BLANK, *values]), 1, len(values) + 1)
+
+    def values(self) -> list[Any]:
+        return self.column.values[self.start : self.stop]
+
+    def numbers(self) -> Floats:
+        """NaN for anything else."""
+        return self.column.numbers(self.stop)[self.start : self.stop]
+
+    def checked(self) -> "Span":
+        """Fails if a cell holds an error."""
+        for row in self.column.failed_rows:
+            if self.start <= row < self.stop:
+                self.column.values[row].fail()
+        return self
+
+    def at(self, place: Any) -> Any:
+        row = self.start - 1 + int(float(place))
+        if not self.start <= row < self.stop:
+            raise Failed(OUTSIDE)
+        return self.column.values[row]
+
+    def between(self, one: Any, other: Any) -> "Span":
+        first, last = int(float(one)), int(float(other))
+        if first > last:
+            first, last = last, first
+        if first < 1 or self.start + last > self.stop:
+            raise Failed(OUTSIDE)
+        return Span(self.column, self.start + first - 1, self.start + last)
+
+    def rows_holding(self, value: Any) -> list[int]:
+        rows = self.column.rows_by_key.get(key(value), [])
+        return rows[bisect_left(rows, self.start) : bisect_left(rows, self.stop)]
+
+    def texts(self, ending: str) -> "Span":
+        values = self.checked().values()
+        texts = {value: Text(spelled(value) + ending) for value in set(values)}
+        return Span.of(list(map(texts.__getitem__, values)))
+
+    def __eq__(self, other: Any) -> Any:
+        if type(other) in NUMBERS:
+            return (self._ordered() == other).astype(float)
+        sought = other._keys() if isinstance(other, Span) else key(other)
+        return (self._keys() == sought).astype(float)
+
+    def __ne__(self, other: Any) -> Any:
+        return 1 - (self == other)
+
+    def __neg__(self) -> Floats:
+        return -self._in_a_sum()
+
+    def _keys(self) -> np.ndarray:
+        return self.checked().column.keys[self.start : self.stop]
+
+    def _ordered(self) -> Floats:
+        return self.checked().column.ordered[self.start : self.stop]
+
+    def _in_a_sum(self) -> Floats:
+        figures = self._ordered()
+        if np.isinf(figures).any():
+            raise Failed(BAD_VALUE)
+        return figures
+
+    def _compare(self, test: Operation, other: Any) -> Floats:
+        figure = np.inf if type(other) is Text else float(other)
+        return test(self._ordered(), figure).astype(float)
+
+    def _calculate(self, operation: Operation, other: Any) -> Any:
+        return operation(self._in_a_sum(), other)
+
+
+give_operators(Span, Span._compare, Span._calculate)
