@@ -10,14 +10,14 @@ import zipfile
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import repeat
 from xml.sax.saxutils import escape, quoteattr
 
 import formualizer
 
 from xl_conformal.xlsx.addresses import Area
+from xl_conformal.xlsx.cell import CellError, Scalar
 from xl_conformal.xlsx.runs import Run
-from xl_conformal.xlsx.sheet import CellError, Scalar, Sheet
+from xl_conformal.xlsx.sheet import Sheet
 
 _MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 _LINKS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -61,10 +61,10 @@ def _copy(runs: Sequence[Run], names: Mapping[str, Area]) -> bytes:
         if run.formula:
             # It takes every formula as an array formula.
             spelled = partial(_with_addresses, run.formula, cells)
-            formulas = replace(run, formula=spelled, array=False).formula_xml(share)
-            sheets[run.sheet].fill(run.column, run.rows, repeat(None), formulas, "")
+            formulas = replace(run, formula=spelled, array=False).formulas(share)
+            sheets[run.sheet].fill(run.column, run.rows, [], "", formulas)
         elif any(value is not None for value in run.values):
-            sheets[run.sheet].fill(run.column, run.rows, run.values, repeat(""), "")
+            sheets[run.sheet].fill(run.column, run.rows[: len(run.values)], run.values, "")
     paths = [f"worksheets/sheet{number}.xml" for number in range(len(sheets))]
     with io.BytesIO() as buffer:
         with zipfile.ZipFile(buffer, "w") as archive:
@@ -72,7 +72,7 @@ def _copy(runs: Sequence[Run], names: Mapping[str, Area]) -> bytes:
             archive.writestr("xl/_rels/workbook.xml.rels", _links("worksheet", paths))
             archive.writestr("xl/workbook.xml", _index(list(sheets), names))
             for path, sheet in zip(paths, sheets.values(), strict=True):
-                archive.writestr(f"xl/{path}", sheet.xml())
+                archive.writestr(f"xl/{path}", "".join(sheet.xml()))
         return buffer.getvalue()
 
 

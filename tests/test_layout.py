@@ -10,8 +10,8 @@ import xl_conformal
 
 PACKAGE = Path(xl_conformal.__file__).parent
 # Each may import only those before it.
-ORDER = """core wording progress checks saving xlsx history reading api sheet udfs templates
-    refresh generate cli __main__ __init__""".split()
+ORDER = """core wording progress collector checks saving xlsx history reading api sheet udfs
+    templates refresh generate cli __main__ __init__""".split()
 
 
 def imported_parts(path):

@@ -10,10 +10,10 @@ from books import parts
 from openpyxl.chart import LineChart, Reference
 from savers import SAVERS, checked, packaged, texts, users_book
 
+from xl_conformal.xlsx.cell import CellError
 from xl_conformal.xlsx.chart_caches import save_chart_values
 from xl_conformal.xlsx.drawings import charts_on
 from xl_conformal.xlsx.package import Package
-from xl_conformal.xlsx.sheet import CellError
 from xl_conformal.xlsx.tabs import copy_sheet
 
 TEMPLATES = Path(__file__).parent.parent / "workbook_templates"

@@ -1,11 +1,21 @@
 """The command line. Nothing heavy loads until a command runs."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from ..checks.errors import InputError
 from .arguments import parser
+
+
+def run() -> NoReturn:
+    """The program. It ends soon, so it collects no cycles, not even on its way out."""
+    gc.disable()
+    status = main()
+    gc.freeze()
+    sys.exit(status)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

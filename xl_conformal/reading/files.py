@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ..xlsx.package import Package
 
 SEPARATORS = ",;\t|"
-EXCEL_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+EXCEL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 STRAY_FIELDS = 8
 NOT_TEXT = 'It is neither text nor a workbook. Save it as "CSV UTF-8" or as .xlsx.'
 # Two sheets that each have this many headings that we know may each be the history.

@@ -1,5 +1,6 @@
 """Refresh many workbooks at once. One that fails is named, and the rest go on."""
 
+import gc
 import os
 import signal
 import sys
@@ -92,7 +93,11 @@ def _as_they_finish(
     jobs: Mapping[Path, Callable[[], Answer]], pool: Executor | None
 ) -> Iterator[tuple[Path, Answer | str]]:
     if pool is None:
-        yield from ((path, _attempt(job)) for path, job in jobs.items())
+        for number, (path, job) in enumerate(jobs.items()):
+            if number:
+                # The command leaves the collector off, and the last workbook is still held.
+                gc.collect()
+            yield path, _attempt(job)
         return
     waiting = set(jobs)
     try:

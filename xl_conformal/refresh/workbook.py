@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from .. import saving
+from .. import collector, saving
 from ..api.types import Source
 from ..checks.errors import InputError, naming
 from ..history.entries import Entries
@@ -117,6 +117,7 @@ def _save(path: Path, book: Package, loaded: bytes, upgraded_from: int | None) -
     return [f'The old file is kept as "{copy.name}".']
 
 
+@collector.paused()
 def refresh_one(path: Path, new: Entries | None, check: bool, replace: bool) -> Refreshed:
     writable = path.is_file() and not saving.is_read_only(path)
     with saving.locked(path) if writable and not check else nullcontext():

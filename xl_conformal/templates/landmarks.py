@@ -2,8 +2,8 @@
 
 from ..checks.errors import InputError
 from ..xlsx.addresses import Area, area_of
+from ..xlsx.cell import Scalar
 from ..xlsx.package import Package
-from ..xlsx.sheet import Scalar
 
 FORMAT_NAME = "xl_conformal_format"
 # Any other template is at format 1.

@@ -12,8 +12,8 @@ from ..xlsx.calc.calculator import EPOCH_1900, EPOCH_1904, Given
 from ..xlsx.calc.evaluation import AddIn
 from ..xlsx.calc.grids import Grid
 from ..xlsx.calc.values import require
+from ..xlsx.cell import Scalar
 from ..xlsx.package import Package
-from ..xlsx.sheet import Scalar
 from .landmarks import UNSAVED_AREA, kept_area
 
 _CALL = re.compile(rf"(?:{'|'.join(FUNCTIONS)})\([^<]*</f>".encode(), re.I)

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from openpyxl import Workbook
@@ -148,15 +147,10 @@ class Table:
         return Area(self.name, min(numbers), self.top, max(numbers), last)
 
     def last_filled(self, keys: Sequence[str]) -> int:
-        return max(
-            [
-                self.top,
-                *chain.from_iterable(self.sheet.filled_rows(self.letters[key]) for key in keys),
-            ]
-        )
+        return max(self.top, *(self.sheet.last_filled_row(self.letters[key]) for key in keys))
 
     def values(self, key: str, rows: Sequence[int]) -> list[Any]:
-        return [self.sheet.value(self.letters[key], row) for row in rows]
+        return list(self.sheet.values(self.letters[key], rows))
 
     def column_style(self, key: str) -> str:
         return self.sheet.style(self.letters[key], self.first)

@@ -1,10 +1,11 @@
-"""Opening a file, and refusing one that is too large or is not a workbook."""
+"""The zip file around a workbook, and the refusal of one that is too large or is none."""
 
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,6 +16,10 @@ from .addresses import column_number
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 # A used range of more cells than this may be at most so many times the cells that are in use.
 SMALL_RANGE, MOST_SPARSE = 3_000_000, 100
+# The earliest that a zip file can hold, so that the same edit always gives the same bytes.
+_NO_DATE = (1980, 1, 1, 0, 0, 0)
+
+Date = tuple[int, int, int, int, int, int]
 
 
 def read_file(path: Path) -> bytes:
@@ -45,6 +50,20 @@ def open_archive(data: bytes) -> Iterator[zipfile.ZipFile]:
             yield archive
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
         raise InputError(f"It is damaged or not a workbook ({error}). Restore a copy.") from None
+
+
+def zipped(parts: Mapping[str, Iterable[bytes]], dates: Mapping[str, Date]) -> bytes:
+    """Each part comes in pieces. zlib compresses one on another thread while the next is made."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive, ThreadPoolExecutor(1) as compressor:
+        for path, pieces in parts.items():
+            entry = zipfile.ZipInfo(path, dates.get(path, _NO_DATE))
+            # Before Python 3.13, a part that is written in pieces has no public level.
+            entry.compress_type, entry._compresslevel = zipfile.ZIP_DEFLATED, 2  # type: ignore[attr-defined]
+            with archive.open(entry, "w") as part:
+                for written in [compressor.submit(part.write, piece) for piece in pieces]:
+                    written.result()
+    return buffer.getvalue()
 
 
 def require_modest_sheets(archive: zipfile.ZipFile) -> None:

@@ -11,9 +11,9 @@ from lxml import etree
 
 from . import formula_text, links, markup, styles
 from .addresses import Area, column_number
+from .cell import CellError, Scalar, same
 from .markup import Element
 from .package import Package
-from .sheet import CellError, Scalar, same
 
 _NOT_AVAILABLE = "#N/A"
 # These may be numbers or text, and the kind of reference says which. openpyxl always says numbers.

@@ -9,9 +9,9 @@ from .addresses import Area, column_letters
 from .calc.calculator import EPOCH_1900, EPOCH_1904
 from .calc.functions.criteria import wildcard_pattern
 from .calc.functions.logic import COMPARISONS
+from .cell import Scalar
 from .markup import Element
 from .package import Package
-from .sheet import Scalar
 
 _SYMBOLS = {
     "equal": "=",

@@ -66,11 +66,11 @@ def link_id(element: Element) -> str:
 
 
 def plain_sheet(xml: bytes) -> bytes:
-    """The same worksheet as Excel would spell it: no tag prefix, and an address on every cell."""
+    """The worksheet as Excel would spell it: no tag prefix, and every cell's address first."""
     old = parsed(xml)
     namespace = etree.QName(old).namespace or ""
-    others = {prefix: uri for prefix, uri in old.nsmap.items() if uri != namespace}
-    sheet = etree.Element(old.tag, dict(old.attrib), {**others, None: namespace})
+    prefixes = {prefix: uri for prefix, uri in old.nsmap.items() if uri != namespace}
+    sheet = etree.Element(old.tag, dict(old.attrib), {**prefixes, None: namespace})
     sheet.extend(old)
     row_number = 0
     for row in sheet.iterfind("{*}sheetData/{*}row"):
@@ -78,5 +78,7 @@ def plain_sheet(xml: bytes) -> bytes:
         row.set("r", str(row_number))
         for cell in row.iterfind("{*}c"):
             column = Area.of("", cell.attrib["r"]).left if cell.get("r") else column + 1
-            cell.set("r", f"{column_letters(column)}{row_number}")
+            others = {name: value for name, value in cell.items() if name != "r"}
+            cell.attrib.clear()
+            cell.attrib.update({"r": f"{column_letters(column)}{row_number}", **others})
     return serialised(sheet)

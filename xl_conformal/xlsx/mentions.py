@@ -4,7 +4,6 @@ import html
 import re
 from collections.abc import Callable, Iterator
 from urllib.parse import unquote
-from xml.sax.saxutils import escape
 
 from . import links, markup
 from .markup import Element
@@ -75,7 +74,9 @@ def in_part(book: Package, path: str) -> list[str]:
 
 def change_part(book: Package, path: str, change: Change) -> None:
     def in_old_drawing(found: re.Match[bytes]) -> bytes:
-        return found[1] + escape(change(html.unescape(found[2].decode()))).encode()
+        return (
+            found[1] + html.escape(change(html.unescape(found[2].decode())), quote=False).encode()
+        )
 
     if all(change(text) == text for text in in_part(book, path)):
         return

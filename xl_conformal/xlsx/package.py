@@ -1,10 +1,8 @@
 """A workbook's parts: its sheets, defined names and tables. Unedited parts stay byte for byte."""
 
-import io
 import posixpath
 import re
-import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
@@ -12,17 +10,16 @@ from typing import NamedTuple
 from ..checks.errors import InputError
 from . import markup
 from .addresses import LAST_ROW, Area, Place, area_of
-from .archive import open_archive, require_modest_sheet
+from .archive import open_archive, require_modest_sheet, zipped
+from .cell import Formula, Scalar, unescaped
 from .markup import Element
-from .sheet import Formula, Scalar, Sheet, unescaped
+from .sheet import Sheet
 
 INDEX = "xl/workbook.xml"
 CONTENT_TYPES = "[Content_Types].xml"
 # What the index may hold, in the order required, as far as the last that we ever add.
 INDEX_ORDER = """fileVersion fileSharing workbookPr AlternateContent revisionPtr workbookProtection
     bookViews sheets functionGroups externalReferences definedNames calcPr""".split()
-# The earliest that a zip file can hold, so that the same edit always gives the same bytes.
-_NO_DATE = (1980, 1, 1, 0, 0, 0)
 
 
 class ExcelTable(NamedTuple):
@@ -204,33 +201,39 @@ class Package:
                 element.text, self._index_differs = refers_to, True
                 self._names.clear()
 
-    def _name_element(self, name: str, sheet: str | None) -> Element | None:
-        names = self._name_elements(sheet)
-        return next((e for e in names if e.attrib["name"].lower() == name.lower()), None)
+    def _by_name(self, sheet: str | None) -> dict[str, Element]:
+        """Names ignore letter case."""
+        return {element.attrib["name"].lower(): element for element in self._name_elements(sheet)}
 
     def set_name(self, name: str, refers_to: str, sheet: str | None = None) -> None:
         """Add or change a defined name: the workbook's, or one local to `sheet`."""
-        element = self._name_element(name, sheet)
-        if element is None:
-            names = markup.child(self.index, "definedNames", INDEX_ORDER)
-            scope = {} if sheet is None else {"localSheetId": str(self.tabs.index(sheet))}
-            element = markup.append(names, "definedName", name=name, **scope)
-        if element.text != refers_to:
-            element.text = refers_to
-            self.index_changed()
+        self._set_names({name: refers_to}, sheet)
+
+    def _set_names(self, meanings: Mapping[str, str], sheet: str | None) -> None:
+        existing = self._by_name(sheet)
+        scope = {} if sheet is None else {"localSheetId": str(self.tabs.index(sheet))}
+        for name, refers_to in meanings.items():
+            element = existing.get(name.lower())
+            if element is None:
+                names = markup.child(self.index, "definedNames", INDEX_ORDER)
+                element = markup.append(names, "definedName", name=name, **scope)
+            if element.text != refers_to:
+                element.text = refers_to
+                self.index_changed()
 
     def point_names(self, areas: Mapping[str, Area]) -> None:
         """Add or change names, leaving alone those that another program has only respelled."""
-        names = self.names()
+        names, moved = self.names(), {}
         for name, area in areas.items():
             # They save a whole column with no row numbers.
             text = re.sub(r"(\$[A-Z]+):(\$[A-Z]+)$", rf"\1$1:\2${LAST_ROW}", names.get(name, ""))
             if area_of(text) != area:
-                self.set_name(name, area.absolute)
+                moved[name] = area.absolute
+        self._set_names(moved, None)
 
     def remove_name(self, name: str, sheet: str | None = None) -> None:
         """If it exists. Formulas that use it are left as they are."""
-        if (element := self._name_element(name, sheet)) is None:
+        if (element := self._by_name(sheet).get(name.lower())) is None:
             return
         names = markup.child(self.index, "definedNames", INDEX_ORDER)
         markup.remove(element if len(names) > 1 else names)
@@ -266,19 +269,13 @@ class Package:
             self.parts[path] = markup.serialised(root)
 
     def to_bytes(self) -> bytes:
-        parts = self.parts | {
-            self.paths[name]: sheet.xml().encode()
-            for name, sheet in self.loaded.items()
-            if sheet.edited
-        }
+        parts: dict[str, Iterable[bytes]] = {path: [data] for path, data in self.parts.items()}
+        for name, sheet in self.loaded.items():
+            if sheet.edited:
+                parts[self.paths[name]] = map(str.encode, sheet.xml())
         if self._index_differs:
-            parts[INDEX] = markup.serialised(self.index)
-        with io.BytesIO() as buffer:
-            with zipfile.ZipFile(buffer, "w") as archive:
-                for path, data in parts.items():
-                    info = zipfile.ZipInfo(path, self._dates.get(path, _NO_DATE))
-                    archive.writestr(info, data, zipfile.ZIP_DEFLATED, 3)
-            return buffer.getvalue()
+            parts[INDEX] = [markup.serialised(self.index)]
+        return zipped(parts, self._dates)
 
 
 def _runs(item: Element) -> list[Element]:

@@ -14,8 +14,8 @@ from .addresses import LAST_ROW, Area, Place, column_number
 from .calc.calculator import Calculator, Given, Result
 from .calc.formulas import FormulaCell
 from .calc.reach import reach
+from .cell import Formula, Scalar, same
 from .package import Package
-from .sheet import Formula, Scalar, same
 
 # Each round lets one more spill follow another that has changed size.
 MOST_ROUNDS = 20

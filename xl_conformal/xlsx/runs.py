@@ -3,15 +3,16 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, repeat
+from itertools import repeat
 
 from ..checks.errors import InputError
 from .addresses import Area
+from .cell import Formula, Scalar, same
 from .package import Package
-from .sheet import Formula, Scalar, Sheet, same
+from .sheet import Formulas, Sheet
 
 # Programs that save a formula respell these, and its numbers: 1E+5 becomes 100000.
 _INCIDENTAL = re.compile(r"_xlfn\.|[\s'()]")
@@ -44,18 +45,18 @@ class Run:
     def area(self) -> Area:
         return Area.down(self.sheet, self.column, self.first, self.last)
 
-    def formula_xml(self, share: int) -> Iterable[str]:
-        """For each cell. `share` numbers a formula that they all share."""
+    def formulas(self, share: int) -> Formulas:
+        """`share` numbers a formula that the cells all share."""
         if self.formula is None:
-            return repeat("")
+            return Formulas()
         if self.array:
             refs = ((row, f' t="array" ref="{self.column}{row}"') for row in self.rows)
-            return (Formula(self.formula(row), settings).xml() for row, settings in refs)
+            return Formulas([Formula(self.formula(row), settings).xml() for row, settings in refs])
         if self.first == self.last:
-            return [Formula(self.formula(self.first)).xml()]
+            return Formulas([Formula(self.formula(self.first)).xml()])
         shared = f' t="shared" si="{share}"'
         leader = Formula(self.formula(self.first), f'{shared} ref="{self.area.ref}"')
-        return chain([leader.xml()], repeat(Formula("", shared).xml()))
+        return Formulas([leader.xml()], Formula("", shared).xml())
 
 
 @lru_cache(maxsize=256)
@@ -115,18 +116,19 @@ def _is_current(sheet: Sheet, run: Run, results: Sequence[Scalar]) -> bool:
         if not leader or spelling(leader.text) != spelling(run.formula(run.first)):
             return False
         # Deleting a row breaks the references to it.
-        if not all(
-            "<f" in (cell := cells.get(row, "")) and "#REF!" not in cell for row in run.rows
-        ):
+        saved = map(cells.get, reversed(run.rows), repeat(""))
+        if not all("<f" in cell and "#REF!" not in cell for cell in saved):
             return False
     elif any(
-        "<f" in cells.get(row, "") and sheet.truth(run.column, row) is None for row in run.rows
+        row in run.rows and sheet.truth(run.column, row) is None
+        for row in sheet.formula_rows(run.column)
     ):
         return False
     blank = "" if run.formula else None
-    wanted = (blank if value == "" else value for value in chain(results, repeat(blank)))
-    saved = (sheet.value(run.column, row) for row in run.rows)
-    return all(old == new or same(old, new) for old, new in zip(saved, wanted, strict=False))
+    wanted = [*results[: len(run.rows)], *repeat(blank, len(run.rows) - len(results))]
+    # From the end, which is where an append shows.
+    pairs = zip(sheet.values(run.column, reversed(run.rows)), reversed(wanted), strict=True)
+    return all(old == new or same(old, blank if new == "" else new) for old, new in pairs)
 
 
 def write(book: Package, runs: Sequence[Run], results: Sequence[Sequence[Scalar]]) -> None:
@@ -137,8 +139,7 @@ def write(book: Package, runs: Sequence[Run], results: Sequence[Sequence[Scalar]
         stale = [pair for pair in on_sheet if not _is_current(sheet, *pair)]
         share = sheet.unused_share() if stale else 0
         for number, (run, values) in enumerate(stale, share):
-            values = chain(values, repeat(None))  # type: ignore[assignment]
-            sheet.fill(run.column, run.rows, values, run.formula_xml(number), run.style)
+            sheet.fill(run.column, run.rows, values, run.style, run.formulas(number))
         for run, _ in on_sheet:
             sheet.clear(run.column, range(run.last + 1, run.ended + 1))
         if stale:

@@ -5,141 +5,81 @@ as text, since a tree of half a million is slow to build; lxml first respells an
 """
 
 import html
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, partial
+from itertools import chain, compress, repeat
 from typing import NamedTuple
-from xml.sax.saxutils import escape
 
 from ..checks.errors import InputError
 from . import markup
 from .addresses import column_number
+from .cell import Formula, Scalar, attribute, ending, is_filled, once_each, same, style_of, value_of
 
-_CELL = re.compile(r'(<c [^>]*?(?<= )r="([A-Z]+)(\d+)"[^>]*+(?:(?<=/)>|>.*?</c>))', re.S)
+_CELL_START = re.compile(r'<c r="([A-Z]+)\d+"')
 _FORMULA = re.compile(r"<f\b([^>]*+)(?:(?<=/)>|>([^<]*)</f>)")
 _ROW = re.compile(r'<row ([^>]*?\br="(\d+)"[^>]*?)/?>')
-_UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+ROWS_AT_ONCE = 500
 # What a worksheet may hold, in the order required, as far as the last that we ever add.
 LAYOUT = """sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcPr sheetProtection
     protectedRanges scenarios autoFilter sortState dataConsolidate customSheetViews mergeCells
     phoneticPr conditionalFormatting dataValidations""".split()
 
 
-class CellError(str):
-    """An error value such as #N/A, as opposed to text that spells one."""
+class Formulas(NamedTuple):
+    """Down a column: the XML of the formulas of the `first` few cells, and of every later one."""
+
+    first: Sequence[str] = ()
+    later: str = ""
 
 
-Scalar = float | str | bool | None
+NO_FORMULAS = Formulas()
 
 
-class Formula(NamedTuple):
-    """`text` is empty in a cell that shares the formula of another."""
+class _Alike(dict[str, str]):
+    """One string for all the cells that are alike, which keeps a pass over a column quick."""
 
-    text: str
-    attributes: str = ""
-
-    def xml(self) -> str:
-        return (
-            f"<f{self.attributes}>{escape(self.text)}</f>"
-            if self.text
-            else f"<f{self.attributes}/>"
-        )
-
-    def setting(self, name: str) -> str:
-        return attribute(self.attributes, name)
-
-
-def same(saved: Scalar, fresh: Scalar, share: float = 1e-10) -> bool:
-    if isinstance(saved, float | int) and isinstance(fresh, float | int):
-        return math.isclose(saved, fresh, rel_tol=share, abs_tol=share / 100)
-    return saved == fresh
-
-
-def attribute(tag: str, name: str) -> str:
-    found = re.search(rf'\s{name}="([^"]*)"', tag.partition(">")[0])
-    return html.unescape(found[1]) if found else ""
-
-
-def _ending(value: Scalar, formula: str) -> str:
-    """A cell's XML after its address and style. Text is never read as a formula."""
-    if value is None or (value == "" and not formula):
-        return f">{formula}</c>" if formula else "/>"
-    if isinstance(value, bool):
-        return f' t="b">{formula}<v>{int(value)}</v></c>'
-    if not isinstance(value, str):
-        return f">{formula}<v>{repr(float(value)).removesuffix('.0')}</v></c>"
-    text = escape(_UNWRITABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", value))
-    if formula or isinstance(value, CellError):
-        return f' t="{"e" if isinstance(value, CellError) else "str"}">{formula}<v>{text}</v></c>'
-    return f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
-
-
-def unescaped(text: str) -> str:
-    return re.sub(r"_x([0-9A-Fa-f]{4})_", lambda code: chr(int(code[1], 16)), text)
-
-
-def _text(xml: str) -> str:
-    if "&" not in xml and "_x" not in xml and xml.count("</t>") + xml.count("</v>") == 1:
-        return xml.partition("</t>" if "</t>" in xml else "</v>")[0].rpartition(">")[2]
-    runs = re.findall(r"<[tv](?: [^>/]*)?>([^<]*)<", re.sub(r"(?s)<rPh.*?</rPh>", "", xml))
-    return unescaped(html.unescape("".join(runs)))
-
-
-def _value(cell: str, shared_strings: Sequence[str]) -> Scalar:
-    tag, _, inside = cell.partition(">")
-    kind = tag.partition(' t="')[2].partition('"')[0]
-    if kind in ("str", "inlineStr", "d"):
-        return _text(inside) if "<v" in inside or "<is" in inside else None
-    saved = inside.partition("<v")[2].partition(">")[2].partition("<")[0].strip()
-    if not saved:
-        return None
-    if kind == "s":
-        return shared_strings[int(saved)]
-    if kind == "b":
-        return saved in ("1", "true")
-    return CellError(saved) if kind == "e" else float(saved)
-
-
-def _is_filled(cell: str) -> bool:
-    return cell.count("<") > 2
+    def __missing__(self, cell: str) -> str:
+        self[cell] = kept = cell.rstrip()
+        return kept
 
 
 class Sheet:
     """Each cell's XML by column letter and row, and the XML before and after the cells."""
 
     def __init__(self, xml: bytes, shared_strings: Sequence[str]) -> None:
-        self.shared_strings, self.edited = shared_strings, False
-        cells = self._split(xml, "")
-        if cells is None:
-            cells = self._split(markup.plain_sheet(xml), " ")
-        if cells is None:
+        self.edited, self._value_of = False, cache(partial(value_of, shared_strings))
+        if not self._load(xml, "") and not self._load(markup.plain_sheet(xml), " "):
             raise InputError("A sheet is damaged. Open the workbook in Excel and save it.")
-        self.cells: dict[str, dict[int, str]] = defaultdict(dict)
-        for cell, column, row in cells:
-            self.cells[column][int(row)] = cell
         self._as_loaded = {column: dict(cells) for column, cells in self.cells.items()}
 
-    def _split(self, xml: bytes, after_tag: str) -> list[tuple[str, str, str]] | None:
-        """The cells, or None unless every tag that could be a cell or a row was understood."""
-        parts = re.split(r"<sheetData\s*/>|</?sheetData>", xml.decode())
-        body = parts[1] if len(parts) == 3 else ""
-        cells = _CELL.findall(body)
-        self.head, self.tail = parts[0], parts[-1]
-        self.rows = {int(row): tag for tag, row in _ROW.findall(body)}
-        understood = (
-            len(parts) > 1
-            and self.tail.rstrip().endswith("</worksheet>")
+    def _load(self, xml: bytes, after_tag: str) -> bool:
+        """Returns whether every tag that could be a cell or a row was understood."""
+        self.head, body, self.tail = _around_cells(xml.decode())
+        by_row = _ROW.split(body)[1:]
+        self.rows = dict(zip(map(int, by_row[1::3]), by_row[::3], strict=True))
+        self.cells: dict[str, dict[int, str]] = defaultdict(dict)
+        cells, alike, count = self.cells, _Alike(), 0
+        for row, inside in zip(self.rows, by_row[2::3], strict=False):
+            by_cell = _CELL_START.split(inside.rpartition("</row>")[0])
+            for column, cell in zip(by_cell[1::2], by_cell[2::2], strict=True):
+                cells[column][row] = alike[cell]
+            count += len(by_cell) // 2
+        return (
+            self.tail.rstrip().endswith("</worksheet>")
             and "<!" not in body
-            and len(cells) == body.count(f"<c{after_tag}")
             and len(self.rows) == body.count("<row")
+            and count == body.count(f"<c{after_tag}")
+            and all(cell.endswith(("</c>", "/>")) for cell in alike.values())
         )
-        return cells if understood else None
 
     def value(self, column: str, row: int) -> Scalar:
         """The cell's value or saved result, or None."""
-        return _value(self.cells[column].get(row, ""), self.shared_strings)
+        return self._value_of(self.cells[column].get(row, ""))
+
+    def values(self, column: str, rows: Iterable[int]) -> Iterator[Scalar]:
+        return map(self._value_of, map(self.cells[column].get, rows, repeat("")))
 
     def changed_rows(self, column: str) -> list[int]:
         """The rows whose value is no longer the one that was loaded."""
@@ -148,7 +88,7 @@ class Sheet:
             row
             for row in old.keys() | new.keys()
             if old.get(row) != new.get(row)
-            and not same(_value(old.get(row, ""), self.shared_strings), self.value(column, row))
+            and not same(self._value_of(old.get(row, "")), self.value(column, row))
         )
 
     def formula(self, column: str, row: int) -> Formula | None:
@@ -164,11 +104,12 @@ class Sheet:
         return [row for row, cell in self.cells[column].items() if "<f" in cell]
 
     def filled_rows(self, column: str) -> list[int]:
-        return [row for row, cell in self.cells[column].items() if _is_filled(cell)]
+        cells = self.cells[column]
+        return list(compress(cells, map(cache(is_filled), cells.values())))
 
     def last_filled_row(self, column: str) -> int:
         cells = self.cells[column]
-        return next((row for row in sorted(cells, reverse=True) if _is_filled(cells[row])), 0)
+        return next((row for row in sorted(cells, reverse=True) if is_filled(cells[row])), 0)
 
     def date_text_rows(self, column: str) -> list[int]:
         """Cells that store a date as ISO text, which `value` cannot tell from other text."""
@@ -178,9 +119,7 @@ class Sheet:
         return bool(attribute(self.cells[column][row], "cm"))
 
     def style(self, column: str, row: int) -> str:
-        return (
-            self.cells[column].get(row, "").partition(">")[0].partition(' s="')[2].partition('"')[0]
-        )
+        return style_of(self.cells[column].get(row, ""))
 
     def write(
         self, column: str, row: int, value: Scalar, formula: Formula | None = None, style: str = ""
@@ -189,27 +128,28 @@ class Sheet:
         cell = self.cells[column].get(row, "")
         kept = {"s": self.style(column, row) or style, "cm": formula and attribute(cell, "cm")}
         tag = "".join(f' {name}="{setting}"' for name, setting in kept.items() if setting)
-        self.cells[column][row] = (
-            f'<c r="{column}{row}"{tag}{_ending(value, formula.xml() if formula else "")}'
-        )
+        self.cells[column][row] = tag + ending(value, formula.xml() if formula else "")
         self.edited = True
 
     def fill(
         self,
         column: str,
-        rows: range,
-        values: Iterable[Scalar],
-        formulas: Iterable[str],
+        rows: Sequence[int],
+        values: Sequence[Scalar],
         style: str,
+        formulas: Formulas = NO_FORMULAS,
     ) -> None:
-        """`write` for a run of cells. `formulas` has each one's XML, or "" for a plain value."""
+        """`write` for many cells. Past the end of `values`, they have none."""
         cells, usual = self.cells[column], f' s="{style or 0}"'
-        endings: dict[tuple[Scalar, str], str] = {}
-        for row, key in zip(rows, zip(values, formulas, strict=False), strict=False):
-            ending = endings.get(key) or endings.setdefault(key, _ending(*key))
-            old = cells.get(row, usual)
-            look = usual if usual in old else f' s="{self.style(column, row) or style or 0}"'
-            cells[row] = f'<c r="{column}{row}"{look}{ending}'
+        styled_otherwise = {row: cell for row, cell in cells.items() if usual not in cell}
+        values = [*values, *repeat(None, len(rows) - len(values))]
+        fresh = once_each(lambda value: usual + ending(value, formulas.later), values)
+        for place, formula in enumerate(formulas.first):
+            fresh[place] = usual + ending(values[place], formula)
+        cells.update(zip(rows, fresh, strict=False))
+        for row in styled_otherwise.keys() & rows if styled_otherwise else ():
+            if own := style_of(styled_otherwise[row]):
+                cells[row] = f' s="{own}"{cells[row].removeprefix(usual)}'
         self.edited = True
 
     def clear(self, column: str, rows: range) -> None:
@@ -220,11 +160,10 @@ class Sheet:
 
     def move(self, column: str, moves: Mapping[int, int]) -> None:
         cells = self.cells[column]
-        lifted = {new: (old, cells.pop(old)) for old, new in moves.items() if old in cells}
+        lifted = {new: cells.pop(old) for old, new in moves.items() if old in cells}
         for new in moves.values():
             cells.pop(new, None)
-        for new, (old, cell) in lifted.items():
-            cells[new] = cell.replace(f'r="{column}{old}"', f'r="{column}{new}"', 1)
+        cells.update(lifted)
         self.edited = True
 
     def unused_share(self) -> int:
@@ -261,19 +200,43 @@ class Sheet:
         cells = self.cells[column]
         cells[row], self.edited = _FORMULA.sub(lambda _: formula.xml(), cells[row], count=1), True
 
-    def xml(self) -> str:
-        columns = sorted(
-            (column for column, cells in self.cells.items() if cells), key=column_number
-        )
+    def xml(self) -> Iterator[str]:
+        """In pieces, so that one can be compressed while the next is made."""
+        extents = {
+            column: range(min(cells), max(cells) + 1)
+            for column in sorted(self.cells, key=column_number)
+            if (cells := self.cells[column])
+        }
         rows = sorted(set(self.rows).union(*self.cells.values()))
-        starts = [
-            re.sub(r' spans="[^"]*"', "", f"<row {self.rows[r]}>")
-            if r in self.rows
-            else f'<row r="{r}">'
-            for r in rows
-        ]
-        cells = (map(self.cells[column].get, rows, repeat("")) for column in columns)
-        body = "".join(f"{''.join(row)}</row>" for row in zip(starts, *cells, strict=True))
-        extent = f"A1:{columns[-1]}{rows[-1]}" if columns else "A1"
-        head = re.sub(r'(<dimension ref=")[^"]*', rf"\g<1>{extent}", self.head)
-        return f"{head}<sheetData>{body}</sheetData>{self.tail}"
+        extent = f"A1:{list(extents)[-1]}{rows[-1]}" if extents else "A1"
+        yield re.sub(r'(<dimension ref=")[^"]*', rf"\g<1>{extent}", self.head) + "<sheetData>"
+        for place in range(0, len(rows), ROWS_AT_ONCE):
+            some = rows[place : place + ROWS_AT_ONCE]
+            columns = (c for c, e in extents.items() if e.start <= some[-1] and some[0] < e.stop)
+            yield self._rows_xml(some, columns)
+        yield "</sheetData>" + self.tail
+
+    def _rows_xml(self, rows: list[int], columns: Iterable[str]) -> str:
+        numbers = [f'{row}"' for row in rows]
+        pieces: list[Iterable[str]] = [map(self._row_start, rows)]
+        for column in columns:
+            start, cells = f'<c r="{column}', list(map(self.cells[column].get, rows, repeat("")))
+            if all(cells):
+                pieces += repeat(start), numbers, cells
+            else:
+                pairs = zip(numbers, cells, strict=True)
+                pieces.append([cell and start + number + cell for number, cell in pairs])
+        return "".join(chain.from_iterable(zip(*pieces, repeat("</row>"), strict=False)))
+
+    def _row_start(self, row: int) -> str:
+        tag = self.rows.get(row) or f'r="{row}"'
+        return "<row " + (re.sub(r' spans="[^"]*"', "", tag) if "spans" in tag else tag) + ">"
+
+
+def _around_cells(xml: str) -> tuple[str, str, str]:
+    """What comes before the cells, the cells, and what follows. Unless whole, nothing follows."""
+    head, *rest = re.split(r"<sheetData\s*(/?)>", xml, maxsplit=1)
+    if not rest or rest[0]:
+        return head, "", "".join(rest[1:])
+    body, ended, tail = rest[1].rpartition("</sheetData>")
+    return head, body, tail if ended else ""

@@ -4,7 +4,7 @@ from ...templates import style, tables
 from ...templates.create import packaged
 from ...templates.pacing.history_columns import INPUTS
 from ...xlsx import tabs
-from ...xlsx.sheet import Scalar
+from ...xlsx.cell import Scalar
 from .old_sheets import free_title
 from .survey import Survey
 

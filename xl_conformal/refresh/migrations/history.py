@@ -7,8 +7,9 @@ from ...templates.pacing import history_columns
 from ...templates.tables import Column, Table
 from ...xlsx import columns, rules
 from ...xlsx.addresses import Area, Place, area_of, column_letters, column_number
+from ...xlsx.cell import Formula, Scalar
 from ...xlsx.package import Package
-from ...xlsx.sheet import Formula, Scalar, Sheet
+from ...xlsx.sheet import Sheet
 from . import released
 from .survey import Survey
 

@@ -5,8 +5,8 @@ from ...templates.pacing import coverage, settings, summary
 from ...templates.tables import Table
 from ...xlsx import formula_text, mentions, rules
 from ...xlsx.addresses import Area, Place, column_letters
+from ...xlsx.cell import Formula
 from ...xlsx.package import Package
-from ...xlsx.sheet import Formula
 from . import released
 from .history import typed_over
 from .survey import Survey

@@ -13,8 +13,8 @@ from ...templates.pacing.kind import Kind
 from ...templates.pacing.rows import Rows
 from ...xlsx import tabs
 from ...xlsx.addresses import area_of
+from ...xlsx.cell import Formula
 from ...xlsx.package import Package
-from ...xlsx.sheet import Formula
 from . import old_sheets
 from .survey import Survey
 

@@ -6,7 +6,7 @@ from ...templates.landmarks import OUR_AREAS, kept_area, named_area
 from ...templates.pacing import terms
 from ...xlsx import drawings, formula_text, markup
 from ...xlsx.addresses import Area, Place
-from ...xlsx.sheet import Formula
+from ...xlsx.cell import Formula
 from . import names
 from .survey import FAN_POINTS, LEVEL_POINTS, Survey
 

@@ -9,8 +9,8 @@ from ...core.ranks import Ints
 from ...history.horizon import SNAP
 from ...sheet.cells import column_cells
 from ...xlsx.addresses import LAST_ROW
+from ...xlsx.cell import Scalar
 from ...xlsx.package import Package
-from ...xlsx.sheet import Scalar
 from ..landmarks import kept_area, named_area, named_value
 from ..tables import Layout, Table
 from . import (

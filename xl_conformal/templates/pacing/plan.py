@@ -7,9 +7,9 @@ from openpyxl import Workbook
 from ... import progress
 from ...xlsx import engine, runs
 from ...xlsx.addresses import Area, column_letters
+from ...xlsx.cell import Scalar
 from ...xlsx.package import Package
 from ...xlsx.runs import Run
-from ...xlsx.sheet import Scalar
 from .. import style
 from ..landmarks import named_area
 from ..tables import Table

@@ -15,7 +15,7 @@ from ...history import entries
 from ...history.checked import History, shown
 from ...history.entries import TEXT, joined
 from ...history.horizon import Grid
-from ...history.spellings import SERIALS
+from ...history.spellings import SERIALS, distinct_values
 from ...history.table import Hints, Origin
 from ...history.table import Table as Cells
 from ...xlsx import runs
@@ -118,12 +118,8 @@ class Rows:
 
     def read(self) -> None:
         table = self.table
-        used = {
-            row
-            for key in self.keys
-            for row in self.sheet.filled_rows(table.letters[key])
-            if row > table.top
-        }
+        filled = set().union(*(self.sheet.filled_rows(table.letters[key]) for key in self.keys))
+        used = {row for row in filled if row > table.top}
         require_size(max(used, default=0) - table.top)
         given = self.given(max(used, default=0))
         for place in fill_unsaved(self.book, given, sorted(given.inputs)):
@@ -218,10 +214,10 @@ class Rows:
         frame = frame.iloc[order]
         fresh = order >= len(old)
         self.fresh = np.array(places)[fresh].tolist()
-        for key in self.keys:
-            letter, look = table.letters[key], looks[key]
-            for row, value in zip(self.fresh, frame[key][fresh].tolist(), strict=True):
-                self.sheet.write(letter, row, as_cell(value), style=look)
+        for key in self.keys if self.fresh else ():
+            codes, distinct = distinct_values(frame[key][fresh])
+            cells = np.array([*map(as_cell, distinct), None], object)[codes]
+            self.sheet.fill(table.letters[key], self.fresh, cells.tolist(), looks[key])
         self.changed |= bool(fresh.any())
         self.entries.rows = frame.set_axis(places)
 

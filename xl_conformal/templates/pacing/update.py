@@ -15,9 +15,9 @@ from ...history import live
 from ...history.checked import History
 from ...xlsx import filters
 from ...xlsx.addresses import Area
+from ...xlsx.cell import Scalar, same
 from ...xlsx.package import Package
 from ...xlsx.results import Saved, save_results
-from ...xlsx.sheet import Scalar, same
 from ..landmarks import named_value
 from ..tables import Table
 from . import board

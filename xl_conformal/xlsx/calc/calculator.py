@@ -7,8 +7,8 @@ from itertools import repeat
 from typing import NamedTuple
 
 from ..addresses import LAST_COLUMN, LAST_ROW, Area, Place
+from ..cell import CellError, Scalar
 from ..package import Package
-from ..sheet import CellError, Scalar
 from .cells import ASSUMED, SURE, UNKNOWN, Cells, NotYet
 from .evaluation import AddIn, Evaluation
 from .formulas import FormulaCell, formula_cells

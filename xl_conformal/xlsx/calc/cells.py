@@ -7,8 +7,9 @@ from functools import lru_cache
 import numpy as np
 
 from ..addresses import Area, Place, column_letters, column_number
+from ..cell import Scalar, once_each
 from ..package import Package
-from ..sheet import Scalar, Sheet
+from ..sheet import Sheet
 from .formulas import FormulaCell
 from .grids import FACTS, Grid, facts_of
 from .values import Unknown
@@ -33,9 +34,9 @@ class _Column:
         self.facts = np.full(height + 2, np.array(facts_of(None), FACTS))
         self.states = np.zeros(height + 2, np.int8)
         rows = sheet.filled_rows(letters)
-        values = [sheet.value(letters, row) for row in rows]
+        values = list(sheet.values(letters, rows))
         self.values[rows] = np.array(values, object)
-        self.facts[rows] = np.fromiter(map(facts_of, values), FACTS, len(rows))
+        self.facts[rows] = np.fromiter(once_each(facts_of, values), FACTS, len(rows))
         empty = (row for row, value in zip(rows, values, strict=True) if value is None)
         unsaved = [row for row in empty if sheet.formula(letters, row)]
         self.states[unsaved + sheet.date_text_rows(letters)] = UNKNOWN

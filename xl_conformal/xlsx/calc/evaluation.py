@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import partial
 
 from ..addresses import Area
-from ..sheet import CellError, Scalar
+from ..cell import CellError, Scalar
 from . import values
 from .cells import Cells
 from .formulas import FormulaCell

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ..addresses import LAST_ROW, Area, Place, column_number
+from ..cell import Formula
 from ..package import Package
-from ..sheet import Formula, Sheet
+from ..sheet import Sheet
 from .references import Site
 from .syntax import UNREADABLE, Call, Node, parse
 

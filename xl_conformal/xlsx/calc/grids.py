@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..addresses import Area
-from ..sheet import CellError, Scalar
+from ..cell import CellError, Scalar
 from .values import Failed, Residue, Rough, could_convert, require
 
 # A SPECK is a Residue. NO_ELSE is the FALSE of an array's IF with no third argument.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from .. import markup
 from ..addresses import LAST_COLUMN, LAST_ROW, Area, column_number
+from ..cell import unescaped
 from ..package import ExcelTable, Package
-from ..sheet import unescaped
 from .grids import Value
 from .syntax import Node, parse
 from .values import Unknown, require

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 import formualizer
 
-from ..sheet import CellError, Scalar
+from ..cell import CellError, Scalar
 
 # How a file marks newer functions and those of an add-in.
 _PREFIXES = re.compile(r"^(?:.*!)?(?:_XL(?:FN|WS|UDF)\.|_XLDUDF_)*")

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from ..sheet import CellError, Scalar
+from ..cell import CellError, Scalar
 
 NOT_FOUND, BAD_VALUE, DIVIDED_BY_0 = map(CellError, ("#N/A", "#VALUE!", "#DIV/0!"))
 # Relative gaps. Excel and LibreOffice both take numbers within the first for equal, if they agree

@@ -9,8 +9,8 @@ from typing import Any
 
 from ..addresses import Area
 from ..calc.values import DIVIDED_BY_0, Failed
+from ..cell import CellError, Scalar
 from ..runs import Run
-from ..sheet import CellError, Scalar
 from .cells import Cells
 from .order import Stage, Task, stages
 from .translation import ERRORS

@@ -5,8 +5,8 @@ from functools import cache
 from typing import Any
 
 from ..addresses import LAST_ROW, Area, column_letters
+from ..cell import Scalar
 from ..runs import Run
-from ..sheet import Scalar
 from .ranges import ByPlace, Column, Span
 from .values import BLANK, Failure, Text
 
@@ -19,7 +19,8 @@ class Cells:
             if area.bottom < LAST_ROW:
                 # A formula may read the row below its own.
                 self._heights[area.sheet] = max(self._heights.get(area.sheet, 0), area.bottom + 2)
-        self.column, self.span, self.items = map(cache, (self._column, self._span, self._items))
+        self.column = cache(self._column)
+        self.span, self.items = cache(self._span), cache(self._items)
         for run in runs:
             if run.formula is None:
                 values = _taken_in(run.values[: len(run.rows)])

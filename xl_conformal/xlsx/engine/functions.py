@@ -34,6 +34,16 @@ def unequal(a: Any, b: Any) -> Any:
     return a != b if isinstance(a, Span) else not equal(a, b)
 
 
+def spelled_apart(a: Any, b: Any) -> Any:
+    """a&""<>b&"", without spelling what is plainly the same."""
+    if not isinstance(a, Span):
+        return spelled(a).lower() != spelled(b).lower()
+    ours, theirs = a.values(), b.values()
+    if ours == theirs:
+        return np.zeros(len(ours))
+    return np.array([spelled_apart(*pair) for pair in zip(ours, theirs, strict=True)], float)
+
+
 def joined(*parts: Any) -> Text | Span:
     if isinstance(parts[0], Span):
         return parts[0].texts("".join(map(spelled, parts[1:])))

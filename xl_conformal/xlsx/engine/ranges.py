@@ -1,16 +1,18 @@
 """Columns of cells, and the stretches of them that formulas read."""
 
+import operator
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Any
 
 import numpy as np
 
 from ...core.ranks import Floats
 from ..calc.values import BAD_VALUE, Failed
-from ..sheet import CellError
+from ..cell import CellError
 from .values import BLANK, NUMBERS, Operation, Text, give_operators, key, spelled
 
 OUTSIDE = CellError("#REF!")
@@ -37,9 +39,7 @@ class Column:
 
     @cached_property
     def keys(self) -> np.ndarray:
-        return np.array(
-            [value if type(value) in NUMBERS else key(value) for value in self.values], object
-        )
+        return np.array([v.lower() if isinstance(v, str) else v for v in self.values], object)
 
     @cached_property
     def rows_by_key(self) -> dict[Any, list[int]]:
@@ -121,24 +121,20 @@ class Span:
         return rows[bisect_left(rows, self.start) : bisect_left(rows, self.stop)]
 
     def texts(self, ending: str) -> "Span":
-        values = self.checked().values()
-        texts = {value: Text(spelled(value) + ending) for value in set(values)}
-        return Span.of(list(map(texts.__getitem__, values)))
+        return Span.of([Text(spelled(value) + ending) for value in self.values()])
 
     def __eq__(self, other: Any) -> Any:
         if type(other) in NUMBERS:
             return (self._ordered() == other).astype(float)
-        sought = other._keys() if isinstance(other, Span) else key(other)
-        return (self._keys() == sought).astype(float)
+        if other == "":
+            return np.fromiter(map(operator.eq, self.values(), repeat("")), float)
+        return (self.checked().column.keys[self.start : self.stop] == key(other)).astype(float)
 
     def __ne__(self, other: Any) -> Any:
         return 1 - (self == other)
 
     def __neg__(self) -> Floats:
         return -self._in_a_sum()
-
-    def _keys(self) -> np.ndarray:
-        return self.checked().column.keys[self.start : self.stop]
 
     def _ordered(self) -> Floats:
         return self.checked().column.ordered[self.start : self.stop]

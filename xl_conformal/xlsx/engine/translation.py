@@ -35,6 +35,7 @@ _HELPERS = {
     "equal_to_each": functions.equal_to_each,
     "joined": functions.joined,
     "power": functions.power,
+    "spelled_apart": functions.spelled_apart,
     "unequal": functions.unequal,
     "unless_error": functions.unless_error,
 }
@@ -97,6 +98,13 @@ def _rows(cells: str) -> tuple[str, list[Row]]:
     ends = _CELL.findall(cells) if cells[0].isupper() else []
     rows = [Row(int(number) - _ROW * (not fixed), bool(fixed)) for _, fixed, number in ends]
     return ends[0][0] if ends else "", rows
+
+
+def _as_text(node: Node) -> Node | None:
+    """The x of x&""."""
+    if isinstance(node, Call) and node.name == "&" and node.arguments[1] == Literal(""):
+        return node.arguments[0]
+    return None
 
 
 class _Translation:
@@ -211,6 +219,8 @@ class _Translation:
     def _unequal(self, left: Node, right: Node) -> str:
         if right == Literal(""):
             return f"({self.value(left)}!='')"
+        if (one := _as_text(left)) and (other := _as_text(right)):
+            return f"spelled_apart({self.value(one)},{self.value(other)})"
         return f"unequal({self.value(left)},{self.value(right)})"
 
     def _joined(self, *parts: Node) -> str:

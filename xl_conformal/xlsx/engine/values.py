@@ -10,7 +10,7 @@ from functools import partialmethod
 from typing import Any, NoReturn
 
 from ..calc.values import BAD_VALUE, Failed
-from ..sheet import CellError
+from ..cell import CellError
 
 # A truth value is not among them.
 NUMBERS = frozenset((float, int))

@@ -6,7 +6,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, ROUND_UP, Decimal
 from functools import partial
 from statistics import NormalDist
 
-from ...sheet import Scalar
+from ...cell import Scalar
 from ..values import (
     DIVIDED_BY_0,
     Failed,

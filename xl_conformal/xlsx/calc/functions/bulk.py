@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ...sheet import CellError, Scalar
+from ...cell import CellError, Scalar
 from ..grids import ERROR, NO_ELSE, NUMBER_LIKE_TEXT, SPECK, TEXT, TRUTH, Grid, as_grid, text_key
 from ..values import SURELY_APART
 from .logic import COMPARISONS

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from ...sheet import Scalar
+from ...cell import Scalar
 from ..grids import (
     BLANK,
     ERROR,

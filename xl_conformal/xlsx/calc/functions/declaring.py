@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
-from ...sheet import Scalar
+from ...cell import Scalar
 from .. import values
 from ..grids import Grid, Value, item_by_item
 from ..references import Site

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any
 
-from ...sheet import CellError, Scalar
+from ...cell import CellError, Scalar
 from ..grids import BLANK, NO_ELSE, NUMBER_LIKE_TEXT, SPECK, TEXT, Grid, pass_on_errors
 from ..values import NOT_FOUND, compare, require, unless_error
 from .declaring import allow

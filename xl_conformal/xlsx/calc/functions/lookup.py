@@ -3,7 +3,7 @@
 import numpy as np
 
 from ...addresses import LAST_COLUMN, LAST_ROW
-from ...sheet import Scalar
+from ...cell import Scalar
 from ..grids import ERROR, NUMBER_LIKE_TEXT, TEXT, Grid, Range, Value, as_grid
 from ..values import NOT_FOUND, Failed, Unknown, require, unless_error
 from .criteria import LONGEST_CRITERION, equal_numbers, equal_texts

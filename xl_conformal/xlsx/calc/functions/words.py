@@ -3,7 +3,7 @@
 import re
 from decimal import ROUND_HALF_UP
 
-from ...sheet import Scalar
+from ...cell import Scalar
 from ..grids import Grid, pass_on_errors
 from ..values import (
     BAD_VALUE,
