@@ -1,8 +1,4 @@
-"""Work out a template's long columns of formulas, which are too many for the calculator.
-
-formualizer does it, on a copy that holds nothing else. It is trusted with no formula of a user's,
-and the tests hold its results for ours to LibreOffice's and formulon's.
-"""
+"""What xlsx.engine should give, by formualizer, from a workbook that holds nothing else."""
 
 import io
 import re

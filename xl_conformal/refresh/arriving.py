@@ -9,13 +9,12 @@ from ..history.entries import Entries
 from ..history.table import Hints
 from ..templates.pacing import remembered
 from ..xlsx.archive import read_file
-from ..xlsx.package import Package
 
 
 def read(source: object, hints: Hints, book: Path) -> Entries:
     """Among several workbooks, `book` is the first. The rows may be for others, unlike it."""
     try:
-        ways = remembered.recalled(Package(read_file(book)), hints)
+        ways = remembered.recalled(read_file(book), hints)
     except InputError:
         # The refresh itself will say what is wrong with it.
         ways = []

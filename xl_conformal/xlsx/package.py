@@ -278,5 +278,12 @@ class Package:
         return zipped(parts, self._dates)
 
 
+def defined_name(data: bytes, name: str) -> str:
+    """What one of the workbook's defined names refers to, or "". No sheet is unpacked."""
+    with open_archive(data) as archive:
+        index = archive.read(INDEX) if INDEX in archive.namelist() else b"<none/>"
+    return markup.parsed(index).findtext(f"{{*}}definedNames/{{*}}definedName[@name='{name}']", "")
+
+
 def _runs(item: Element) -> list[Element]:
     return item.findall("{*}r/{*}t")

@@ -10,7 +10,7 @@ from ...history.entries import Entries
 from ...history.table import Hints
 from ...reading import headings
 from ...sheet import formulas
-from ...xlsx.package import Package
+from ...xlsx.package import defined_name
 from .. import style
 
 NAME = "xlc_series_options"
@@ -31,10 +31,10 @@ def keep(book: Workbook, hints: Hints, found: Entries, horizon: int) -> None:
     style.define_as(book, NAME, formulas.text(text))
 
 
-def recalled(book: Package, given: Hints) -> list[Hints]:
+def recalled(book: bytes, given: Hints) -> list[Hints]:
     """The ways to try: with the headings that were named then, and without. What is given wins."""
     try:
-        kept = json.loads(book.names().get(NAME, "")[1:-1].replace('""', '"'))
+        kept = json.loads(defined_name(book, NAME)[1:-1].replace('""', '"'))
         options = {name: getattr(given, name) or kept[name] for name in OPTIONS}
         plain = replace(given, **options)
         columns = {str(name): str(heading) for name, heading in kept["columns"].items()}

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ...core.ranks import Floats
-from ..calc.values import DIVIDED_BY_0, Failed
 from .ranges import Span
 from .values import BLANK, NUMBERS, Failure, key
 
@@ -51,9 +50,9 @@ def _places(criteria: Sequence[Criterion]) -> Any:
     return places
 
 
-def _chosen(span: Span, criteria: Sequence[Criterion]) -> list[float]:
-    numbers: Floats = span.numbers()[_places(criteria)]
-    return numbers[numbers == numbers].tolist()
+def _chosen(span: Span, criteria: Sequence[Criterion]) -> Floats:
+    numbers = span.numbers()[_places(criteria)]
+    return numbers[numbers == numbers]
 
 
 def count_if(*criteria: Criterion) -> int:
@@ -61,22 +60,22 @@ def count_if(*criteria: Criterion) -> int:
 
 
 def sum_if(span: Span, *criteria: Criterion) -> float:
-    return sum(_chosen(span, criteria))
+    return float(_chosen(span, criteria).sum())
 
 
 def largest_if(span: Span, *criteria: Criterion) -> float:
-    return max(_chosen(span, criteria), default=0)
+    chosen = _chosen(span, criteria)
+    return chosen.item(chosen.argmax()) if len(chosen) else 0
 
 
 def least_if(span: Span, *criteria: Criterion) -> float:
-    return min(_chosen(span, criteria), default=0)
+    chosen = _chosen(span, criteria)
+    return chosen.item(chosen.argmin()) if len(chosen) else 0
 
 
 def average_if(span: Span, *criteria: Criterion) -> float:
     chosen = _chosen(span, criteria)
-    if not chosen:
-        raise Failed(DIVIDED_BY_0)
-    return sum(chosen) / len(chosen)
+    return float(chosen.sum()) / len(chosen)
 
 
 # Each with how many ranges come before its criteria.

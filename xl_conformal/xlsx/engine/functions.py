@@ -86,8 +86,18 @@ def _numbers(arguments: tuple[Any, ...]) -> list[float]:
             numbers.append(argument)
         elif not isinstance(unless_error(argument), str):
             each = argument.checked().numbers() if isinstance(argument, Span) else argument
-            numbers += np.extract(each == each, each).tolist()
+            numbers += each[each == each].tolist()
     return numbers
+
+
+def _extreme(pick: Callable[..., float], of_range: np.ufunc, *arguments: Any) -> float:
+    """Each range is first cut down to one number, as it may be long and is read on every row."""
+    if Span in map(type, arguments):
+        arguments = tuple(
+            of_range.reduce(each.checked().numbers(), keepdims=True) if type(each) is Span else each
+            for each in arguments
+        )
+    return pick(_numbers(arguments), default=0)
 
 
 def _count(*arguments: Any) -> int:
@@ -127,7 +137,7 @@ def _sum_of_products(*arguments: Any) -> float:
             product = product * (
                 argument if isinstance(argument, np.ndarray) else _number_or_0(argument)
             )
-    return float(np.sum(product))
+    return float(np.add.reduce(product, axis=None))
 
 
 def _in_order(sign: int, span: Span, place: Any) -> float:
@@ -217,10 +227,10 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "LN": lambda value: math.log(float(value)),
     "LOOKUP": _last_number,
     "MATCH": _match,
-    "MAX": lambda *arguments: max(_numbers(arguments), default=0),
+    "MAX": partial(_extreme, max, np.fmax),
     "MEDIAN": _median,
     "MID": _middle,
-    "MIN": lambda *arguments: min(_numbers(arguments), default=0),
+    "MIN": partial(_extreme, min, np.fmin),
     "MONTH": lambda serial: _date(serial).month,
     "N": _number_or_0,
     "NA": _not_found,
