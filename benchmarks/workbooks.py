@@ -1,5 +1,6 @@
 """Refresh against openpyxl, recalculation in LibreOffice, and the commands from a cold start."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -9,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import openpyxl
+import pandas as pd
 from timing import line, seconds, shown, table, versus, versus_table
 
 import libreoffice  # isort: skip
@@ -17,6 +19,7 @@ from portfolios import portfolio  # isort: skip
 import xl_conformal as xc
 
 FIRST_RELEASE = "4b3dc2f"
+LIBRARIES = "import pandas, openpyxl, scipy.special, chardet; chardet.detect(b'a,b')"
 ALL_SHEETS = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
 
 
@@ -113,23 +116,53 @@ def first_release(folder):
 
 def commands(folder, books):
     (old := folder / "old").mkdir()
-    first_release(old)
+    # As pip leaves them. Otherwise each run would compile the source again.
+    for home in (first_release(old), Path(xc.__file__).parent):
+        compileall.compile_dir(home, quiet=1)
     versus_table("Commands, from a cold start")
     for rows in (1_200, 12_000):
         source, _, week = books[rows]
-        book, work = folder / "new.xlsx", folder / "work.xlsx"
+        counts = counts_of(source, folder / "counts.csv")
+        other = ("new", "other.xlsx", "--force", "--from")
         jobs = {
-            "bands": ("bands", source),
-            "new": ("new", book, "--from", source, "--force"),
-            "refresh --append": ("refresh", work, "--append", week),
+            "`new`": ("new", "book.xlsx", "--force", "--from", source),
+            "`refresh --append`": ("refresh", "work.xlsx", "--append", week),
+            "`refresh --check`": ("refresh", "work.xlsx", "--check"),
+            "`new` from counts": (*other, counts),
+            "`new --template split`": (*other, source, "--template", "split"),
+            "`bands`": ("bands", source),
         }
-        times = {}
-        for home in (old, folder):
-            for name, job in jobs.items():
-                copy = partial(shutil.copy, book, work) if "refresh" in name else lambda: None
-                times[name, home] = seconds(partial(command, *job, home=home), 8, copy)
-        for name in jobs:
-            versus(f"`{name}`, {rows:,} rows", times[name, folder], "0.1.0", times[name, old])
+        for name, job in jobs.items():
+            theirs, ours = in_turn(job, old, folder)
+            versus(f"{name}, {rows:,} rows", ours, "0.1.0", theirs)
+        [outlook] = in_turn(("outlook", source), folder)
+        versus(f"`outlook`, {rows:,} rows", outlook, "our `bands`", ours)
+    libraries = [sys.executable, "-c", f"import gc; gc.disable(); {LIBRARIES}; gc.freeze()"]
+    line(
+        "Only loading the libraries",
+        shown(seconds(partial(subprocess.run, libraries, check=True), 4)),
+        "",
+        "",
+        "",
+    )
+
+
+def counts_of(source, path):
+    """The same history, as an organiser with no forecasts would have it."""
+    frame = pd.read_csv(source, parse_dates=["as_of", "outcome_date"])
+    sold = 1 - (frame.outcome_date - frame.as_of).dt.days / 150
+    frame.assign(to_date=(frame.pop("forecast") * sold).round()).to_csv(path, index=False)
+    return path
+
+
+def in_turn(job, *homes, runs=5):
+    """The best time from each home. They take turns, so that a busy spell slows them all."""
+    times = {home: [] for home in homes}
+    for home in homes * runs:
+        if "work.xlsx" in job:
+            shutil.copy(home / "book.xlsx", home / "work.xlsx")
+        times[home].append(seconds(partial(command, *job, home=home), 0))
+    return [min(each) for each in times.values()]
 
 
 def run(seed):

@@ -1,26 +1,16 @@
 """Make any workbook whole: a template's own rows and formulas, then every saved result."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
 
 from ..checks.errors import InputError
 from ..xlsx.chart_caches import save_chart_values
 from ..xlsx.package import Package
-from ..xlsx.results import Saved, save_results
+from ..xlsx.results import save_results
 from . import our_functions, split_rows
 from .landmarks import format_of
-from .pacing import update
 from .pacing.large import Excerpt
 from .pacing.rows import Rows
-from .pacing.stored import Stored
-
-
-@dataclass
-class Upkeep:
-    saved: Saved = field(default_factory=Saved)
-    rows_gathered: int = 0
-    notes: list[str] = field(default_factory=list)
-    stored: Stored | None = None
+from .pacing.update import Upkeep, update
 
 
 def make_whole(
@@ -29,8 +19,7 @@ def make_whole(
     """`change` is given a pacing workbook's rows before anything is worked out from them."""
     template, done = format_of(book)[0], Upkeep()
     if template == "pacing":
-        updated = update.update(book, change, done.saved, excerpt)
-        done.notes, done.stored = updated.notes, updated.stored
+        done = update(book, change, excerpt)
     elif change is not None:
         raise InputError("It is not a pacing workbook, so it cannot take rows. Leave out --append.")
     elif template is None and not our_functions.are_called(book):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from ...checks.errors import InputError
 from ...sheet.lambdas import BODIES
-from ...templates.pacing import fill, history_columns, owned, retired, workings
+from ...templates.pacing import history_columns, owned, pickup, retired, workings
 from ...xlsx import formula_text, links, markup, mentions
 from ...xlsx.addresses import quoted
 from ...xlsx.package import Package
@@ -15,7 +15,7 @@ _KEYS = (*(c.key for c in history_columns.layout().columns), *retired.COLUMNS, *
 _NEW = {
     *owned.NAMES,
     *workings.FACTS,
-    *fill.STAND_INS,
+    *pickup.STAND_INS,
     *(f"h_{key}" for key in (*_KEYS, "every_date")),
     "scorable",
     "published_alpha",

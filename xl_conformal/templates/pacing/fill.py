@@ -37,13 +37,6 @@ SPARE_ROWS, SPARE_LINES = 200, 20
 SPARE_EDITIONS, SPARE_CELLS = (20, 300), 1_200
 SPARE_CHECKPOINTS = (4, 60)
 SPARE_DAYS = 800
-# Formulas name these columns of a counts-only workbook, but use them in no other.
-STAND_INS = {
-    "p_widening": "h_row",
-    "p_rough": "h_row",
-    "c_closes": "e_closes",
-    "count_days": "checkpoints",
-}
 
 
 class Fill:
@@ -79,7 +72,7 @@ class Fill:
             report = coverage.values(self.stored.coverage)
             self._add(plan, coverage.LAYOUT, len(self.stored.coverage), report)
         if not self.history.picked_up:
-            plan.names |= {name: plan.names[other] for name, other in STAND_INS.items()}
+            plan.names |= {name: plan.names[other] for name, other in pickup.STAND_INS.items()}
         return plan
 
     def set_print_areas(self) -> None:

@@ -234,3 +234,10 @@ CELLS = {
     "first_close": ("First counted edition closed", f"IFERROR(SMALL(c_closes,1),{t.NEVER})"),
     "scores_from": ("No error of ours is known before", f"IFERROR(SMALL(c_closes,2),{t.NEVER})"),
 }
+# Formulas name these columns of a counts-only workbook, but use them in no other.
+STAND_INS = {
+    "p_widening": "h_row",
+    "p_rough": "h_row",
+    "c_closes": "e_closes",
+    "count_days": "checkpoints",
+}

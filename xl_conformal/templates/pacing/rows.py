@@ -27,7 +27,7 @@ from ...xlsx.results import fill_unsaved
 from .. import our_functions
 from ..landmarks import REBUILD, kept_area, named_value, our_areas
 from ..tables import Table
-from . import history_columns, retired, settings
+from . import history_columns, pickup, retired, settings
 from .history_columns import BACKTEST, INPUTS
 from .owned import our_cells
 from .plan import stored_formula
@@ -88,7 +88,7 @@ class Rows:
             for key, letter in table.letters.items()
         }
         # These are other names for its columns, or stand in for one that the workbook lacks.
-        for name in ("h_typed", "h_every_date", f"h_{BACKTEST.key}", "p_widening", "p_rough"):
+        for name in ("h_typed", "h_every_date", f"h_{BACKTEST.key}", *pickup.STAND_INS):
             if (area := kept_area(self.book, name)) and area.sheet == table.name:
                 ranges.setdefault(name, area._replace(top=table.top, bottom=max(last, table.first)))
         ranges.setdefault("h_every_date", ranges["h_as_of"])

@@ -38,7 +38,11 @@ DISAGREES = (
 
 
 @dataclass
-class Updated:
+class Upkeep:
+    """What was done to a workbook. `saved` is of the formulas that are not in our tables."""
+
+    saved: Saved = field(default_factory=Saved)
+    rows_gathered: int = 0
     notes: list[str] = field(default_factory=list)
     stored: Stored | None = None
 
@@ -46,10 +50,8 @@ class Updated:
 def update(
     book: Package,
     change: Callable[[Rows], None] | None,
-    saved: Saved,
     excerpt: Excerpt | None = None,
-) -> Updated:
-    """Adds to `saved` what became of the formulas that are not in our tables."""
+) -> Upkeep:
     if book.counts_from_1904:
         raise InputError("It uses the 1904 date system. Turn that off in Excel's advanced options.")
     if named_value(book, "left_out"):
@@ -67,13 +69,13 @@ def update(
     for passes in range(1, MOST_PASSES + 1):
         given = rows.given(last)
         used = {place: book.value(place) for place in given.inputs}
-        save_results(book, given, saved)
+        save_results(book, given, done.saved)
         moved = [place for place, value in used.items() if book.value(place) != value]
         if not moved:
             break
         if passes == MOST_PASSES or any(book.value(place) is None for place in moved):
             done.notes.append(_withhold(plan, rows.table))
-            save_results(book, given, saved)
+            save_results(book, given, done.saved)
             break
         rows = _read(book)
         last, plan, _ = _fill(rows, None)
@@ -109,7 +111,7 @@ def _remade(
     return [note.format(wording.count(changed, "row"))] * bool(changed)
 
 
-def _fill(rows: Rows, excerpt: Excerpt | None) -> tuple[int, Plan, Updated]:
+def _fill(rows: Rows, excerpt: Excerpt | None) -> tuple[int, Plan, Upkeep]:
     """Returns the history's last row."""
     book, table, chosen = rows.book, rows.table, rows.settings
     formulas_end = table.last_filled(["row"])
@@ -144,7 +146,7 @@ def _fill(rows: Rows, excerpt: Excerpt | None) -> tuple[int, Plan, Updated]:
             f'Sheet "{table.name}" is out of date order. Things of yours are tied to its rows, so '
             'they were not moved. Sort it by "As of".'
         )
-    return last, plan, Updated(notes, stored)
+    return last, plan, Upkeep(notes=notes, stored=stored)
 
 
 def _among_all(excerpt: Excerpt, places: Ints) -> Ints:
@@ -194,8 +196,8 @@ def _tidy(table: Table, old_last: int, last: int, end: int) -> None:
 def _style_spare_rows(table: Table, end: int) -> None:
     for key in (key for key, column in table.columns.items() if column.look == "input"):
         letter, look = table.letters[key], table.column_style(key)
-        for row in sorted(set(range(table.first, end + 1)) - table.sheet.cells[letter].keys()):
-            table.sheet.write(letter, row, None, style=look)
+        if bare := sorted(set(range(table.first, end + 1)) - table.sheet.cells[letter].keys()):
+            table.sheet.fill(letter, bare, [], look)
 
 
 def _extend_filter(table: Table, end: int) -> None:

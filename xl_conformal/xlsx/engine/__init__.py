@@ -7,6 +7,8 @@ formula of a user's, and the tests hold its results for ours to those of three o
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ..addresses import Area
 from ..calc.values import DIVIDED_BY_0, Failed
 from ..cell import CellError, Scalar
@@ -14,9 +16,10 @@ from ..runs import Run
 from .cells import Cells
 from .order import Stage, Task, stages
 from .translation import ERRORS
-from .values import BLANK, Failure
+from .values import BLANK, OUT_OF_RANGE, Failure
 
 
+@np.errstate(all="ignore")
 def worked_out(runs: Sequence[Run], names: Mapping[str, Area]) -> list[Sequence[Scalar]]:
     """What each run holds. The runs and `names` must be all that the formulas read."""
     cells = Cells(runs, names)
@@ -57,4 +60,4 @@ def _work_out(stage: Stage, cells: Cells) -> None:
 def _as_cell_error(error: Exception) -> CellError:
     if isinstance(error, Failed):
         return error.error
-    return DIVIDED_BY_0 if isinstance(error, ZeroDivisionError) else CellError("#NUM!")
+    return DIVIDED_BY_0 if isinstance(error, ZeroDivisionError) else OUT_OF_RANGE

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from math import isfinite
 from typing import Any
 
 from ..addresses import LAST_ROW, Area, column_letters
-from ..cell import Scalar
+from ..cell import Scalar, once_each
 from ..runs import Run
 from .ranges import ByPlace, Column, Span
-from .values import BLANK, Failure, Text
+from .values import BLANK, OUT_OF_RANGE, Failure, Text
 
 
 class Cells:
@@ -23,7 +24,7 @@ class Cells:
         self.span, self.items = cache(self._span), cache(self._items)
         for run in runs:
             if run.formula is None:
-                values = _taken_in(run.values[: len(run.rows)])
+                values = once_each(_taken_in, run.values[: len(run.rows)])
                 self.column(run.sheet, run.column).values[run.first : run.first + len(values)] = (
                     values
                 )
@@ -58,13 +59,16 @@ class Cells:
 
     def results(self, run: Run) -> list[Scalar]:
         values = self.column(run.sheet, run.column).values[run.first : run.last + 1]
-        return [value if type(value) is float else _given_out(value) for value in values]
+        return [
+            value if type(value) is float and isfinite(value) else _given_out(value)
+            for value in values
+        ]
 
 
-def _taken_in(values: Sequence[Scalar]) -> list[Any]:
-    texts: dict[Any, Any] = {text: Text(text) for text in set(values) if isinstance(text, str)}
-    texts |= {None: BLANK, "": BLANK}
-    return list(map(texts.get, values, values))
+def _taken_in(value: Scalar) -> Any:
+    if value is None or isinstance(value, str):
+        return Text(value) if value else BLANK
+    return value if isinstance(value, bool) else float(value)
 
 
 def _given_out(value: Any) -> Scalar:
@@ -72,4 +76,6 @@ def _given_out(value: Any) -> Scalar:
         return str(value)
     if isinstance(value, Failure):
         return value.error
+    if not isfinite(value):
+        return OUT_OF_RANGE
     return value if isinstance(value, bool) else float(value)

@@ -126,6 +126,8 @@ class Span:
     def __eq__(self, other: Any) -> Any:
         if type(other) in NUMBERS:
             return (self._ordered() == other).astype(float)
+        if other is BLANK:
+            return np.maximum(self == 0, self == "")
         if other == "":
             return np.fromiter(map(operator.eq, self.values(), repeat("")), float)
         return (self.checked().column.keys[self.start : self.stop] == key(other)).astype(float)

@@ -14,6 +14,7 @@ from ..cell import CellError
 
 # A truth value is not among them.
 NUMBERS = frozenset((float, int))
+OUT_OF_RANGE = CellError("#NUM!")
 ORDERINGS = ("lt", "le", "gt", "ge")
 ARITHMETIC = ("add", "sub", "mul", "truediv")
 

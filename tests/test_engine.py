@@ -1,0 +1,149 @@
+"""The engine for our own columns against formualizer, cell for cell."""
+
+import re
+from functools import partial
+
+import formualizer_engine
+import numpy as np
+import pytest
+from books import new_book
+from portfolios import planner
+from shows import shows
+from test_pacing_formulas import SETTINGS, untidy
+
+from xl_conformal.templates.pacing import large
+from xl_conformal.xlsx import engine
+from xl_conformal.xlsx.addresses import Area, column_letters
+from xl_conformal.xlsx.cell import CellError, same
+from xl_conformal.xlsx.engine import worked_out
+from xl_conformal.xlsx.runs import Run
+
+LAST = 41
+ODD_NAMES = {"S0": "=1+1", "S1": "What?  Ünï", "S2": "Wh* 🎪", "S3": "<&> ~|"}
+
+
+def differences(runs, ours, theirs):
+    return [
+        (run.sheet, run.column, row, run.title, a, b)
+        for run, *results in zip(runs, ours, theirs, strict=True)
+        for row, (a, b) in enumerate(zip(*results, strict=True), run.first)
+        if not same(a, b) or isinstance(a, bool) != isinstance(b, bool)
+    ]
+
+
+@pytest.fixture
+def compared(monkeypatch):
+    """The differences, for each time that the engine is run."""
+    found = []
+
+    def by_both(runs, names):
+        ours = worked_out(runs, names)
+        found.append(differences(runs, ours, formualizer_engine.worked_out(runs, names)))
+        return ours
+
+    monkeypatch.setattr(engine, "worked_out", by_both)
+    return found
+
+
+@pytest.mark.parametrize("seed", range(100, 112))
+def test_every_cell_of_an_untidy_workbook(seed, tmp_path, compared):
+    score, floor, _ = SETTINGS[seed % 4]
+    frame = untidy(seed).replace(ODD_NAMES)
+    frame = frame.drop(columns=["group"] * (seed % 2) + ["forecast"] * (seed % 3 == 0))
+    new_book(tmp_path, frame, "--alpha", 0.3, "--score", score, "--floor", floor)
+    assert compared == [[]]
+
+
+@pytest.mark.parametrize("live", [True, False])
+@pytest.mark.parametrize("kind", ["products", "counts", "one row"])
+def test_every_cell_of_each_kind_of_workbook(kind, live, tmp_path, compared, monkeypatch):
+    frames = {
+        "products": planner(4, 30, 3),
+        "counts": shows(np.random.default_rng(3), 14, 3, "mixed", 12)[0],
+        "one row": planner(1, 2, 1)[-1:],
+    }
+    if not live:
+        monkeypatch.setattr(large, "LIVE_ROWS", 0)
+    new_book(tmp_path, frames[kind], live=live)
+    assert compared == [[]]
+
+
+def on_row(formula, row):
+    """{A} is that column's cell on this row, {A-1} the one above and {A+1} the one below."""
+    return re.sub(r"\{([A-Z])([-+]1)?\}", lambda at: f"{at[1]}{row + int(at[2] or 0)}", formula)
+
+
+def sheet(formulas, seed=0, **given):
+    """Columns A to C hold values, and the formulas go in D onward."""
+    rng = np.random.default_rng(seed)
+    columns = {
+        "A": rng.choice(np.array([-2.5, 0.0, 1.0, 2.0, 7.0, None, "Ab", "aB", "c"], object), 40),
+        "B": rng.integers(1, 6, 40).astype(float),
+        "C": rng.choice(np.array([0.1 + 0.2, 0.25, 3.0, 40.0, None], object), 40),
+    } | given
+    runs = [Run("S", letter, 2, LAST, values=list(cells)) for letter, cells in columns.items()]
+    for number, formula in enumerate(formulas, 4):
+        runs.append(Run("S", column_letters(number), 2, LAST, partial(on_row, formula)))
+    letters = {"mixed": "A", "whole": "B", "sparse": "C"}
+    return runs, {name: Area.down("S", letter, 2, LAST) for name, letter in letters.items()}
+
+
+@pytest.mark.parametrize(
+    "formulas",
+    [
+        ['{A}=""', "{A}=0", '{A}="AB"', "{A}<>{C}", "{A}={A+1}", "{A}", '{A}&""<>{A-1}&""'],
+        ["{A}>{B}", "{B}<={A}", "{A}<0", '{A}>="b"', "{C}<1"],
+        ["{A}+1", "1/{C}", "-{A}", "ABS({A})", "SIGN({A})", "INT({A})", "{B}^{C}", "LN({C})"],
+        ["COUNT({A},{C})", "MAX({A},{C},-9)", "MIN(mixed)", "N({A})", "MEDIAN({B},2,4)"],
+        ["1/({B}-1)", 'IFERROR({D},"no")', "{D}>0", '{D}=""', "ISNUMBER({D})", "SUM(D$2:{D})"],
+        ["INDEX(mixed,{B}*9)", "INDEX(whole,{B}+0.5)", "ISNUMBER(INDEX(whole,{B}*9))"],
+        ['IF({A}="","",MATCH({A},mixed,0))', "MATCH({B}+2,whole,0)", "RANK({B},whole,1)"],
+        ["LARGE(sparse,{B}*8)", "SMALL(mixed,{B})", "LARGE(whole,{B}-1)", "COUNTA(mixed)"],
+        ["COUNT(INDEX(mixed,{B}):INDEX(mixed,3))", "SUM(INDEX(whole,{B}):INDEX(whole,{B}*8))"],
+        ['COUNTIFS(whole,{B},mixed,">"&{B}-3)', 'COUNTIF(mixed,"<>")', 'COUNTIF(mixed,"ab")'],
+        ['SUMIFS(sparse,whole,"<>"&{B})', 'MAXIFS(mixed,whole,{B},mixed,"<0")'],
+        ["AVERAGEIFS(sparse,whole,{B}*2)", 'MINIFS(sparse,whole,">="&{B})'],
+        ['SUMPRODUCT((mixed>{B})*(mixed<>""),sparse)', "SUMPRODUCT(--(mixed={A}))"],
+        ["ROUND({B}/8,2)", "ROUND(-{B}/2,0)", "FIXED({B}*1234.5,0)", "ROUNDUP({B}/3,0)"],
+        ['TRIM(" a  "&{A})', 'FIND("b",{A})', 'MID({A}&"xyz",2,{B})', '{B}/4&"%"'],
+        [
+            "N({D-1})+{B}",
+            "N({E+1})+{D}",
+            "IF({B}=1,MAX(F$1:{F-1})+1,IFERROR(LOOKUP(1E+99,F$1:{F-1}),0))",
+        ],
+        ["{E}*2", "N({F-1})+{B}", "IF({D}>50,0,{D})"],
+    ],
+)
+def test_formulas_over_blanks_text_and_errors(formulas):
+    for seed in range(3):
+        runs, names = sheet(formulas, seed)
+        both = (each(runs, names) for each in (worked_out, formualizer_engine.worked_out))
+        # Which error it is differs between programs, and no formula of ours asks.
+        ours, theirs = (
+            [["error" if isinstance(v, CellError) else v for v in cells] for cells in results]
+            for results in both
+        )
+        assert differences(runs, ours, theirs) == []
+
+
+def test_a_number_joined_to_a_criterion_keeps_15_digits():
+    """0.1 + 0.2 is spelled 0.3, and is a speck above it."""
+    runs, names = sheet(['COUNTIF(sparse,">"&{C})'], C=[0.1 + 0.2] * 40)
+    assert worked_out(runs, names)[-1] == [40] * 40
+
+
+def test_a_result_too_large_for_a_cell_is_an_error():
+    runs, names = sheet(["{C}*{C}", "SUMPRODUCT(sparse,sparse)", "{C}^2"], C=[1e200] * 40)
+    results = worked_out(runs, names)[-3:]
+    assert {(type(value), value) for cells in results for value in cells} == {(CellError, "#NUM!")}
+
+
+def test_a_users_text_is_never_run():
+    text = "__import__('os').abort() \" ' \\ {row}"
+    runs, names = sheet(['{A}&""', "COUNTIF(mixed,{A})"], A=[text] * 40)
+    assert worked_out(runs, names)[-2:] == [[text] * 40, [40] * 40]
+
+
+def test_a_function_that_the_engine_lacks_is_named():
+    with pytest.raises(NotImplementedError, match="COSH"):
+        worked_out(*sheet(["COSH({B})"]))

@@ -1,0 +1,68 @@
+"""A sheet's cells in and out of XML, against openpyxl's reading of them."""
+
+import io
+
+import numpy as np
+import openpyxl
+import pytest
+
+from xl_conformal import InputError
+from xl_conformal.xlsx.cell import CellError
+from xl_conformal.xlsx.package import Package
+from xl_conformal.xlsx.sheet import ROWS_AT_ONCE, Sheet
+
+MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+
+
+def loaded(cells):
+    return Sheet(
+        f'<worksheet xmlns="{MAIN}"><sheetData>{cells}</sheetData></worksheet>'.encode(), []
+    )
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        '<row r="2"><c r="A2" s="3"><v>7</v></c><c r="B2"/></row><row r="3"/>',
+        '\n <row r="2">\n  <c r="A2" s="3">\n <v>7</v>\n </c>\n  <c r="B2"/>\n </row>\n',
+        '<row r="2"><c s="3" r="A2"><v>7</v></c><c r="B2"></c></row>',
+        '<row/><row><c s="3"><v>7</v></c><!-- <c r="B2"><v>1</v></c> --><c/></row>',
+    ],
+)
+def test_each_spelling_of_a_row_gives_the_same_cells(cells):
+    sheet = loaded(cells)
+    assert (sheet.value("A", 2), sheet.style("A", 2)) == (7, "3")
+    assert (sheet.filled_rows("A"), sheet.filled_rows("B")) == ([2], [])
+
+
+@pytest.mark.parametrize("cells", ['<row r="1"><c r="A1"><v>7</v></row>', '<row r="1"><c r="A1"/>'])
+def test_a_row_or_cell_that_is_cut_short_is_refused(cells):
+    with pytest.raises(InputError, match="damaged"):
+        loaded(cells)
+
+
+def test_filled_columns_come_back_cell_for_cell():
+    rng, buffer = np.random.default_rng(0), io.BytesIO()
+    openpyxl.Workbook().save(buffer)
+    book, expected = Package(buffer.getvalue()), {}
+    kinds = np.array([1.0, True, 0.0, False, 0.1, "1", "<é>", "#N/A", CellError("#N/A")], object)
+    for letter, share in {"A": 1, "B": 0.5, "D": 0.002, "AA": 1}.items():
+        start = 1 if letter == "A" else ROWS_AT_ONCE
+        rows = [row for row in range(start, 3 * ROWS_AT_ONCE + 2) if rng.random() < share]
+        values = rng.choice(kinds, len(rows)).tolist()
+        book["Sheet"].fill(letter, rows, values, "")
+        expected |= {f"{letter}{row}": value for row, value in zip(rows, values, strict=True)}
+
+    saved = openpyxl.load_workbook(io.BytesIO(book.to_bytes())).active
+    found = {
+        c.coordinate: (c.value, c.data_type) for row in saved for c in row if c.value is not None
+    }
+    types = {float: "n", bool: "b", str: "s", CellError: "e"}
+    assert found == {at: (value, types[type(value)]) for at, value in expected.items()}
+
+
+def test_a_filled_cell_keeps_a_style_of_its_own():
+    sheet = loaded('<row r="2"><c r="A2" s="3"/></row><row r="9"><c r="A9" s="3"/></row>')
+    sheet.fill("A", range(1, 4), [1.0, 1.0], "5")
+    assert [sheet.style("A", row) for row in (1, 2, 3, 9)] == ["5", "3", "5", "3"]
+    assert list(sheet.values("A", range(1, 4))) == [1, 1, None]
