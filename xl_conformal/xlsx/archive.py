@@ -4,8 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -52,17 +51,12 @@ def open_archive(data: bytes) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"It is damaged or not a workbook ({error}). Restore a copy.") from None
 
 
-def zipped(parts: Mapping[str, Iterable[bytes]], dates: Mapping[str, Date]) -> bytes:
-    """Each part comes in pieces. zlib compresses one on another thread while the next is made."""
+def zipped(parts: Mapping[str, bytes], dates: Mapping[str, Date]) -> bytes:
     buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive, ThreadPoolExecutor(1) as compressor:
-        for path, pieces in parts.items():
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, data in parts.items():
             entry = zipfile.ZipInfo(path, dates.get(path, _NO_DATE))
-            # Before Python 3.13, a part that is written in pieces has no public level.
-            entry.compress_type, entry._compresslevel = zipfile.ZIP_DEFLATED, 2  # type: ignore[attr-defined]
-            with archive.open(entry, "w") as part:
-                for written in [compressor.submit(part.write, piece) for piece in pieces]:
-                    written.result()
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=2)
     return buffer.getvalue()
 
 

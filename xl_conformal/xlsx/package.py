@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
@@ -269,12 +269,11 @@ class Package:
             self.parts[path] = markup.serialised(root)
 
     def to_bytes(self) -> bytes:
-        parts: dict[str, Iterable[bytes]] = {path: [data] for path, data in self.parts.items()}
-        for name, sheet in self.loaded.items():
-            if sheet.edited:
-                parts[self.paths[name]] = map(str.encode, sheet.xml())
+        parts = self.parts | {
+            self.paths[name]: sheet.xml() for name, sheet in self.loaded.items() if sheet.edited
+        }
         if self._index_differs:
-            parts[INDEX] = [markup.serialised(self.index)]
+            parts[INDEX] = markup.serialised(self.index)
         return zipped(parts, self._dates)
 
 

@@ -200,8 +200,7 @@ class Sheet:
         cells = self.cells[column]
         cells[row], self.edited = _FORMULA.sub(lambda _: formula.xml(), cells[row], count=1), True
 
-    def xml(self) -> Iterator[str]:
-        """In pieces, so that one can be compressed while the next is made."""
+    def xml(self) -> bytes:
         extents = {
             column: range(min(cells), max(cells) + 1)
             for column in sorted(self.cells, key=column_number)
@@ -209,12 +208,13 @@ class Sheet:
         }
         rows = sorted(set(self.rows).union(*self.cells.values()))
         extent = f"A1:{list(extents)[-1]}{rows[-1]}" if extents else "A1"
-        yield re.sub(r'(<dimension ref=")[^"]*', rf"\g<1>{extent}", self.head) + "<sheetData>"
+        pieces = [re.sub(r'(<dimension ref=")[^"]*', rf"\g<1>{extent}", self.head), "<sheetData>"]
+        # A stretch at a time, so that a short column costs nothing below its end.
         for place in range(0, len(rows), ROWS_AT_ONCE):
             some = rows[place : place + ROWS_AT_ONCE]
             columns = (c for c, e in extents.items() if e.start <= some[-1] and some[0] < e.stop)
-            yield self._rows_xml(some, columns)
-        yield "</sheetData>" + self.tail
+            pieces.append(self._rows_xml(some, columns))
+        return b"".join(map(str.encode, [*pieces, "</sheetData>", self.tail]))
 
     def _rows_xml(self, rows: list[int], columns: Iterable[str]) -> str:
         numbers = [f'{row}"' for row in rows]
