@@ -72,7 +72,8 @@ class History:
         return closed & (self.excluded_at < 0) & ~self.superseded
 
     def name(self, row: Any) -> str:
-        return edition_name(*self.entries.rows[["series", "edition"]].iloc[row])
+        rows = self.entries.rows
+        return edition_name(rows["series"].iloc[row], rows["edition"].iloc[row])
 
     def _other_row(self, row: Any) -> str:
         return self.entries.origin.row(self.entries.rows.index[row])
