@@ -460,3 +460,18 @@ def test_a_damaged_table_is_read_or_refused_but_never_crashes(path):
         except InputError as error:
             refusals.append(str(error))
     assert refusals and all(len(refusal) > 30 for refusal in refusals)
+
+
+def test_a_column_of_plain_numbers_settles_the_decimal_mark_for_the_others(tmp_path):
+    path = tmp_path / "history.csv"
+    path.write_text(
+        "edition;as_of;outcome_date;forecast;actual\n"
+        "a;2024-01-01;2024-02-01;1.250;\nb;2025-01-01;2025-02-01;2.500;7\n"
+        "c;2026-01-01;2026-02-01;3.750;8.5\n"
+    )
+    found = read_history(path)
+    assert found.forecast.tolist() == [1.25, 2.5, 3.75]
+    assert found.actual.tolist() == pytest.approx([float("nan"), 7, 8.5], nan_ok=True)
+    path.write_text(path.read_text().replace("1.250", "1,5"))
+    with pytest.raises(InputError, match=r'(?i)row 4.*"8\.5" does not have a decimal comma'):
+        read_history(path)

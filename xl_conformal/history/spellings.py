@@ -165,6 +165,9 @@ class Spelling:
                 done[str(name)] = ready
             else:
                 codes, distinct = distinct_values(column)
+                if (plain := self._all_plain(distinct)) is not None:
+                    done[str(name)] = np.append(plain, np.nan)[codes]
+                    codes, distinct = _first_with_point(codes, distinct)
                 readings = [self.read(value) for value in distinct]
                 pending[str(name)] = codes, distinct, readings
                 if (code := self._unconverted(distinct, readings)) is not None:
@@ -194,11 +197,20 @@ class Spelling:
                 continue
             fail(cells.index[pending[name][0] == code][0], name, problem)
         for name, (codes, _, readings) in pending.items():
-            done[name] = np.array([*(reading[ANY] for reading in readings), np.nan])[codes]
+            if name not in done:
+                done[name] = np.array([*(reading[ANY] for reading in readings), np.nan])[codes]
         return done
 
     def _unconverted(self, values: list[Any], readings: list[Reading]) -> int | None:
         return None
+
+    def _all_plain(self, values: list[Any]) -> Floats | None:
+        """The values at once, if each is empty or a plain number."""
+        if set(map(type, values)) != {str}:
+            return None
+        if not all(map(_PLAIN_NUMBER.fullmatch, filter(None, values))):
+            return None
+        return np.array([value or "nan" for value in values], object).astype(float)
 
     def _already_typed(self, column: Any) -> Floats | None:
         if column.dtype.kind == "m" and column.name == "days_out":
@@ -230,10 +242,19 @@ class DateSpelling(Spelling):
         real = as_datetimes([r[ANY] for value, r in pairs if r and not isinstance(value, str)])
         return texts[0] if (real.day <= 12).all() and (real.day != real.month).any() else None
 
+    def _all_plain(self, values: list[Any]) -> None:
+        return None
+
     def _already_typed(self, column: Any) -> Floats | None:
         if not isinstance(column.dtype, np.dtype) or column.dtype.kind != "M":
             return None
         return ((column - EPOCH) / DAY).to_numpy(float, na_value=np.nan)
+
+
+def _first_with_point(codes: Any, plain: list[str]) -> tuple[Any, list[Any]]:
+    """Of a column of plain numbers, the one that speaks for all in settling the convention."""
+    first = next((code for code, value in enumerate(plain) if "." in value), None)
+    return np.where(codes == first, 0, -1), [] if first is None else [plain[first]]
 
 
 def _half_converted(text: str) -> str:
