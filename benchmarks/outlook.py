@@ -86,7 +86,11 @@ def totals(walks):
     table("All open editions", "History", "Days", *TOTAL_HEADINGS)
     for name in FILES:
         found = judged_totals(walks(name, "auto"))
-        parts = {"all": found, "tuned on": found[~found.late], "held out": found[found.late]}
+        parts = {
+            "all": found,
+            "first two thirds": found[~found.late],
+            "last third": found[found.late],
+        }
         for part, chosen in parts.items():
             line(name, part, *total_cells(chosen))
     table("All open editions, with split", "History", *TOTAL_HEADINGS)

@@ -151,3 +151,31 @@ def total(frame, alpha, score):
     widths = (target - forecast) / (above if target > forecast else below)
     chance = 1 / (1 + ((1 + level) / (1 - level)) ** widths)
     return [forecast, forecast - below, forecast + above, level, target, _percent(chance)]
+
+
+def reach_by_past_totals(banded, alpha, side):
+    """How far above its forecast the total of what is open reaches, a day at a time.
+
+    `banded` is a history with its ranked bands, in which every edition is forecast on every day.
+    """
+
+    def joined(parts, rho):
+        return math.sqrt((1 - rho) * sum(p * p for p in parts) + rho * sum(parts) ** 2)
+
+    today, needed, shares = banded.as_of.max(), [], []
+    closed = banded[(banded.outcome_date <= today) & (banded.upper < math.inf)]
+    for _, day in closed.groupby("as_of"):
+        centre = np.minimum(day.forecast, day.upper)
+        if (day.upper > centre).sum() > 1:
+            error = (day.actual - centre).sum()
+            error = abs(error) if side == "both" else max(error, 0)
+            apart, together = (joined(day.upper - centre, rho) ** 2 for rho in (0, 1))
+            needed.append((error**2 - apart) / (together - apart))
+            shares.append(error / joined(day.forecast.abs(), 0.5))
+    n = len(needed)
+    k = math.ceil((n + 1) * (1 - alpha))
+    rho = (n * min(max(sorted(needed)[k - 1], 0), 1) + 3 * 0.5) / (n + 3)
+    now = banded[banded.actual.isna()].sort_values("as_of").groupby(["series", "edition"]).last()
+    reaches = now.upper - now.forecast
+    by_own_errors = sorted(shares)[k - 1] * joined(now.forecast.abs(), 0.5)
+    return min((joined(reaches, rho) + by_own_errors) / 2, reaches.sum())

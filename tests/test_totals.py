@@ -10,7 +10,7 @@ import pytest
 from outlook_oracle import known_on, midway
 from portfolios import planner
 
-from xl_conformal import InputError, pacing_outlook, total_band
+from xl_conformal import InputError, pacing_bands, pacing_outlook, total_band
 
 INPUTS = Path(__file__).parent / "inputs"
 PLAIN, LONG = INPUTS / "plain_series.csv", INPUTS / "planner_long.csv"
@@ -113,6 +113,35 @@ def test_several_periods_of_a_series_go_by_past_totals():
     assert not pacing_outlook(versions).status.str.contains("learned").any()
     assert "past totals" in total_band(versions).status[0]
     assert "past totals" in total_band(versions, method="split").status[0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_total_by_past_totals_is_the_oracles(seed):
+    frame = planner(5, 30, 3, seed, shared=seed % 3 / 3)
+    alpha, side = Fraction(1, (5, 10)[seed % 2]), ("both", "upper")[seed % 4 > 1]
+    score = ("relative", "absolute")[seed > 5]
+    options = {"alpha": float(alpha), "side": side, "score": score, "floor": "none"}
+    banded = frame.assign(upper=pacing_bands(frame, **options).upper)
+    total = total_band(frame, **options).iloc[0]
+    expected = outlook_oracle.reach_by_past_totals(banded, alpha, side)
+    assert total.upper - total.forecast == pytest.approx(expected)
+    assert "averaged with its own past errors" in total.status
+
+
+def test_own_errors_are_left_out_where_they_would_mislead():
+    frame = planner(5, 30, 3)
+    for options in ({"by": "series"}, {"alpha": 0.02}):
+        assert not total_band(frame, **options).status.str.contains("averaged").any()
+    backtested = total_band(PLAIN, horizon=12).status[0]
+    assert "past totals" in backtested and "averaged" not in backtested
+
+
+def test_each_group_goes_by_its_own_errors():
+    frame = planner(6, 40, 3).assign(group=lambda f: np.where(f.series < "Product 3", "A", "B"))
+    frame["actual"] = frame.actual.mask(frame.group == "B", frame.actual * 3)
+    totals = total_band(frame, by="group", method="split").set_index("group")
+    share = (totals.upper - totals.forecast) / totals.forecast
+    assert totals.status.str.contains("averaged").all() and share.A < 0.4 and share.B > 1.5
 
 
 def test_the_side_does_not_change_the_chance():

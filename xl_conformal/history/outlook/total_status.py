@@ -45,6 +45,7 @@ def _status(rules: Rules, total: dict[Hashable, Any], rho: Correlation, span: st
             parts = [f"{best} {band}, as {asked} needs {rules.fewest} closed"]
         if total["banded"] > 1:
             parts.append(f"combined at correlation {rho.value:.2f}, {rho.source}")
+            parts += ["averaged with its own past errors"] * total["averaged"]
             parts.append("approximate, so no guarantee")
         else:
             parts.append("that edition's own band")

@@ -11,9 +11,11 @@ from ...core.ranks import Floats, Ints
 from ..checked import History
 from ..entries import joined
 from ..methods.auto import FEWEST_EDITIONS
+from ..rules import Rules
 from . import chance, correlation
 from .correlation import Correlation
 from .current import Current, current
+from .past_totals import PastTotals, size_of
 from .total_status import statuses
 
 TOTAL_COLUMNS = "forecast lower upper level status target chance open closed".split()
@@ -52,8 +54,8 @@ def totals_frame(
             "give each edition's target in the history."
         )
     ranked = by is None and places is None and _by_formulas(now)
-    rho = _correlation(now, ranked, by, key, places)
-    totals = _summed(members, rho.value, now.rules.side)
+    rho, shares = _from_the_past(now, ranked, by, key, places)
+    totals = _summed(members, rho.value, shares, now.rules)
     if target is not None:
         totals["target"] = target
 
@@ -144,17 +146,22 @@ def _by_formulas(now: Current) -> bool:
     return bool(now.ranked.all()) and not (periods and enough)
 
 
-def _correlation(
+def _from_the_past(
     now: Current, ranked: bool, by: str | None, key: Ints, places: range | None
-) -> Correlation:
-    if not ranked and (found := correlation.of_past_totals(now, key, places)):
-        return found
+) -> tuple[Correlation, pd.Series]:
+    """The correlation, and `PastTotals.shares`."""
+    past, no_shares = None if ranked else PastTotals(now, key, places), pd.Series(dtype=float)
+    if past and (found := past.correlation()):
+        # One series' totals overlap too much, and a backtest's first had little to go by.
+        misleading = by == "series" or now.history.backtested
+        return found, no_shares if misleading else past.shares()
     # One series' periods move together far more than editions at large do.
-    return correlation.ASSUMED if by == "series" else correlation.of_editions(now)
+    return correlation.ASSUMED if by == "series" else correlation.of_editions(now), no_shares
 
 
-def _summed(members: pd.DataFrame, rho: float, side: str) -> pd.DataFrame:
+def _summed(members: pd.DataFrame, rho: float, shares: pd.Series, rules: Rules) -> pd.DataFrame:
     """One row for each total, with the counts that its status needs."""
+    side = rules.side
     banded, counted = members.level.notna(), members.forecast.notna()
     level = members.level.groupby(members.total).transform("min")
     # A band at a higher level than the total's is drawn in, along a logistic curve.
@@ -171,6 +178,8 @@ def _summed(members: pd.DataFrame, rho: float, side: str) -> pd.DataFrame:
         "above": above,
         "below_squared": below**2,
         "above_squared": above**2,
+        "magnitude": members.forecast.abs().where(banded, 0),
+        "magnitude_squared": members.forecast.where(banded, 0) ** 2,
         "target": members.target.where(counted),
         "open": counted & members.open,
         "closed": ~members.open,
@@ -191,15 +200,26 @@ def _summed(members: pd.DataFrame, rho: float, side: str) -> pd.DataFrame:
     totals["forecast"] = totals.forecast.where(size > 0)
     totals["target"] = totals.target.where((totals.targets == size) & (size > 0))
     no_band = (totals.banded + totals.unbounded == 0) & ((totals.open > 0) | (size == 0))
+    by_own_errors = _by_own_errors(totals, shares, rules.alpha)
+    totals["averaged"] = ~np.isnan(by_own_errors)
     for bound, reach, sign in (("lower", "below", -1), ("upper", "above", 1)):
         if side not in ("both", bound):
             totals[bound] = sign * np.inf
             continue
         plain, squared = totals[[reach, f"{reach}_squared"]].to_numpy(float).T
         spread = correlation.combined(plain, squared, rho)
+        # Never past the summed bounds, which keep to the editions' floors.
+        spread = np.where(totals.averaged, np.minimum((spread + by_own_errors) / 2, plain), spread)
         totals[bound] = (totals.centre + sign * spread).mask(totals.unbounded > 0, sign * np.inf)
     totals.loc[no_band, ["lower", "upper"]] = np.nan
     return totals
+
+
+def _by_own_errors(totals: pd.DataFrame, shares: pd.Series, alpha: float) -> Floats:
+    """Each total's reach, going by its own past errors alone. NaN where they cannot say."""
+    size = size_of(*totals[["magnitude", "magnitude_squared"]].to_numpy(float).T)
+    usable = (totals.banded > 1) & (size > 0) & (totals["level"] > 1 - alpha - 1e-9)
+    return np.where(usable, shares.reindex(totals.index).to_numpy(float) * size, np.nan)
 
 
 def _chances(now: Current, members: pd.DataFrame, totals: pd.DataFrame) -> Floats:
