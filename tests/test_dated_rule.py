@@ -162,7 +162,8 @@ def test_a_total_takes_the_conformal_rank_of_its_past_totals():
     frame = history(*rows, series=[f"Show {i}" for i in range(len(rows))])
     total = total_band(frame, 0.2, method="aci", score="absolute", gamma=0).iloc[0]
     # 18² = 200 + 200 rho gives 0.62. Nine dates of that and three of the prior 0.5 give 0.59.
-    assert total.upper == pytest.approx(200 + math.sqrt(200 + 200 * 0.59))
+    # That is averaged with the 8th error itself, as every total is of one size.
+    assert total.upper == pytest.approx(200 + (math.sqrt(200 + 200 * 0.59) + 18) / 2)
 
 
 def test_a_forecast_made_on_the_closing_day_cannot_hide_a_break():
