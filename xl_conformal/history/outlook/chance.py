@@ -57,9 +57,9 @@ def _from_ranks(now: Current, rows: Ints) -> Floats:
     size = np.where(np.isnan(needed), 1e300, np.abs(needed) / rules.widening(history))
     scores, beyond = rules.scores(history), np.zeros(history.size)
     for at in dated.checkpoints(history, ~np.isnan(scores), history.group, rows):
-        pool = scores[at.donors]
-        larger = sum(
-            at.n - count_below(pool, at.start, at.stop, size[at.rows] + tie) for tie in (-TIE, TIE)
-        )
+        # Both edges of a tie in one call, so that the errors are put in order once.
+        edges = np.concatenate([size[at.rows] - TIE, size[at.rows] + TIE])
+        below = count_below(scores[at.donors], np.tile(at.start, 2), np.tile(at.stop, 2), edges)
+        larger = 2 * at.n - below.reshape(2, -1).sum(axis=0)
         beyond[at.rows] = (larger + 1) / (4 * (at.n + 1))
     return np.where(history.target[rows] > history.forecast[rows], beyond[rows], 1 - beyond[rows])

@@ -71,6 +71,6 @@ def _statuses(now: Current) -> status.Texts:
     history, rules, replay = now.history, now.rules, now.replay
     # The record is of bands at the level asked for, so it says nothing of a lesser one.
     short = (replay.n < rules.fewest) & (replay.values is None)
-    whole = record_of(history, rules, replay, now.rows)
-    record = Record(*(np.where(short, -1, part) for part in whole))
+    of_open = record_of(history, rules, replay, now.rows)
+    record = Record(*(np.where(short, -1, part) for part in of_open))
     return status.statuses(history, rules, replay, record)[now.rows]

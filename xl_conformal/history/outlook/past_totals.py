@@ -39,14 +39,14 @@ class PastTotals:
         error, side = summed(history.actual[rows] - centre), now.rules.side
         above = error > 0 if side == "both" else np.full(len(error), side == "upper")
         reach = np.where(above[total], upper[rows] - centre, centre - lower[rows])
-        forecast = np.abs(history.forecast[rows])
+        forecast, squares = np.abs(history.forecast[rows]), summed(reach**2)
         totals = pd.DataFrame(
             {
                 "key": codes // MOST_DAYS,
                 "day": codes % MOST_DAYS,
                 "outward": np.where(above, error, -error).clip(0),
-                "squares": summed(reach**2),
-                "room": summed(reach) ** 2 - summed(reach**2),
+                "squares": squares,
+                "room": summed(reach) ** 2 - squares,
                 "scale": size_of(summed(forecast), summed(forecast**2)),
             }
         )

@@ -89,6 +89,10 @@ def as_shown(value: float) -> Decimal:
     return Decimal(f"{value:.15g}")
 
 
+def to_places(how: str, value: float, places: int) -> float:
+    return float(as_shown(value).scaleb(places).to_integral_value(how).scaleb(-places)) + 0.0
+
+
 def text(value: Scalar) -> str:
     return str(unless_error(rough_text(value)))
 

@@ -11,8 +11,8 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ..calc.calculator import EPOCH_1900
-from ..calc.functions.words import trimmed
-from ..calc.values import BAD_VALUE, NOT_FOUND, Failed, as_shown
+from ..calc.functions.words import substituted, trimmed
+from ..calc.values import BAD_VALUE, NOT_FOUND, Failed, to_places
 from .ranges import Span
 from .values import BLANK, NUMBERS, Failure, Text, key, spelled
 
@@ -174,8 +174,7 @@ def _last_number(_above_all: float, span: Span) -> float:
 
 
 def _rounded(how: str, value: Any, places: Any) -> float:
-    shifted = as_shown(float(value)).scaleb(int(places))
-    return float(shifted.to_integral_value(how).scaleb(-int(places))) + 0.0
+    return to_places(how, float(value), int(places))
 
 
 def _fixed(value: Any, places: Any) -> Text:
@@ -201,8 +200,7 @@ def _trim(words: Any) -> Text:
 
 @lru_cache(4096, typed=True)
 def _substitute(words: Any, old: Any, new: Any) -> Text:
-    words, old = spelled(words), spelled(old)
-    return Text(words.replace(old, spelled(new)) if old else words)
+    return Text(substituted(spelled(words), spelled(old), spelled(new)))
 
 
 def _date(serial: Any) -> dt.date:

@@ -15,6 +15,7 @@ from ..values import (
     is_nearly_whole,
     number,
     require,
+    to_places,
     total,
     unless_error,
 )
@@ -107,7 +108,7 @@ def rounded(how: str, value: float, places: int) -> float:
     on_the_edge = (2 * shown) % 1 == 0 and not isinstance(value, Residue)
     require(len(results) == 1 or on_the_edge or (how == ROUND_HALF_UP and abs(shown) > 10**9))
     require(how == ROUND_HALF_UP or not isinstance(value, Residue))
-    return float(shown.to_integral_value(how).scaleb(-places)) + 0.0
+    return to_places(how, value, places)
 
 
 for _name, _how in {"ROUND": ROUND_HALF_UP, "ROUNDUP": ROUND_UP, "ROUNDDOWN": ROUND_DOWN}.items():
