@@ -19,6 +19,7 @@ from xl_conformal import (
     conformal_q,
     min_calib_n,
 )
+from xl_conformal.core.distributions import student_t
 from xl_conformal.core.order_stats import SliceRanks, count_below
 from xl_conformal.core.ranks import rank
 
@@ -169,3 +170,9 @@ def test_light_imports(program):
     assert (
         subprocess.check_output([sys.executable, "-c", f"{program}; {report}"], text=True) == "[]\n"
     )
+
+
+@pytest.mark.parametrize("alpha", [0.5, 0.1, 0.01, 1e-6, 1e-12])
+def test_students_t_is_scipys_at_every_size(alpha):
+    freedom = np.r_[1:300, 1e3, 1e4, 1e5, 1e6]
+    assert student_t(freedom, alpha) == pytest.approx(stats.t.isf(alpha / 2, freedom), rel=1e-8)
