@@ -1,9 +1,11 @@
 """The command line. Nothing heavy loads until a command runs."""
 
+import atexit
 import gc
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from ..checks.errors import InputError
@@ -11,11 +13,24 @@ from .arguments import parser
 
 
 def run() -> NoReturn:
-    """The program. It ends soon, so it collects no cycles, not even on its way out."""
+    """The program. It ends soon, so it collects no cycles, and frees nothing on its way out."""
     gc.disable()
-    status = main()
-    gc.freeze()
-    sys.exit(status)
+    # numpy would start a thread for each core. Our matrices are too small to gain from them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    finished: list[int] = []
+    # The first to be registered runs last, after the libraries have tidied up.
+    atexit.register(_leave, finished)
+    finished.append(main())
+    sys.exit(finished[0])
+
+
+def _leave(finished: list[int]) -> None:
+    """With the command's status, if it got so far. Python is left to report any other ending."""
+    with suppress(OSError):
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            stream.flush()
+        if finished:
+            os._exit(finished[0])
 
 
 def main(argv: Sequence[str] | None = None) -> int:
