@@ -48,3 +48,12 @@ def test_reading_a_workbook_loads_neither_templates_nor_refresh():
 def test_the_subpackage_does_not_hide_the_function_refresh():
     program = "import xl_conformal.refresh.batch; assert callable(xl_conformal.refresh)"
     assert "xl_conformal.refresh.batch" in loaded_after(program)
+
+
+def test_a_refresh_loads_neither_openpyxl_nor_scipy(tmp_path):
+    book = str(tmp_path / "book.xlsx")
+    made = loaded_after(f"from xl_conformal.cli import main; main(['new', {book!r}])")
+    assert "openpyxl" in made and "scipy" not in made
+    loaded = loaded_after(f"from xl_conformal.cli import main; main(['refresh', {book!r}])")
+    assert "xl_conformal.xlsx.engine" in loaded
+    assert not {"openpyxl", "scipy"} & set(loaded)

@@ -20,12 +20,13 @@ from ..sheet.cells import column_cells
 from ..xlsx import runs
 from ..xlsx.chart_caches import save_chart_values
 from ..xlsx.package import Package
-from . import lambdas, self_check, split, style, tables
+from . import formats, lambdas, self_check, split, style, table_sheets, tables
 from .landmarks import named_value
-from .pacing import build, large, remembered, summary
+from .pacing import large, remembered, summary
 from .pacing.kind import Kind
 from .pacing.rows import require_size, targets_once
 from .pacing.settings import Settings
+from .pacing.sheets import build
 from .upkeep import make_whole
 
 
@@ -103,7 +104,8 @@ def pacing_workbook(request: Request) -> Made:
     if excerpt:
         del book[summary.TITLE]
     if history.backtested:
-        remembered.keep(book, request.hints, rows, series.backtest_of(history).horizon)
+        horizon = series.backtest_of(history).horizon
+        style.define_as(book, remembered.NAME, remembered.formula(request.hints, rows, horizon))
     if request.with_lambdas:
         lambdas.add_to(book)
 
@@ -163,10 +165,10 @@ def table_workbook(frame: pd.DataFrame) -> bytes:
         if values.dtype.kind == "M"
     }
     frame = frame.assign(**dates)
-    formats = (
-        dict.fromkeys(dates, style.DATE)
+    shown = (
+        dict.fromkeys(dates, formats.DATE)
         | dict.fromkeys(("lower", "upper", "forecast"), "#,##0.00")
-        | {"coverage": style.PERCENT}
+        | {"coverage": formats.PERCENT}
     )
     widths = {"series": 26, "edition": 26, "status": 80}
     columns = [
@@ -174,14 +176,14 @@ def table_workbook(frame: pd.DataFrame) -> bytes:
             name,
             name,
             widths.get(name, 13),
-            formats.get(name),
+            shown.get(name),
             "indented" if name in widths else "figure",
         )
         for name in frame.columns
     ]
     book = style.new_workbook("bands")
     sheet = style.new_sheet(book, "Bands", [])
-    tables.lay_out(sheet, 1, columns, "")
+    table_sheets.lay_out(sheet, 1, columns, "")
     sheet.freeze_panes, sheet.print_title_rows = "A2", "1:1"
     style.define(sheet, "xlc_bands", "A1")
     package = packaged(book)

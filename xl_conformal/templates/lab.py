@@ -10,7 +10,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from ..core import simulate
 from ..sheet import formulas as f
-from . import charts, style
+from . import charts, formats, style
 
 SHARE, TOP = "0.00%", 4
 LARGEST_N = 200
@@ -109,7 +109,7 @@ def _sawtooth(book: Workbook) -> None:
     charts.add_line(chart, "Target", target, sizes, style.AMBER, dashed=True)
     sheet.add_chart(
         charts.dress(
-            chart, "The sawtooth", ("Scores (n)", "0"), ("Coverage", style.PERCENT), 20.5, 9.5
+            chart, "The sawtooth", ("Scores (n)", "0"), ("Coverage", formats.PERCENT), 20.5, 9.5
         ),
         "A9",
     )
@@ -124,7 +124,11 @@ def _ranks(book: Workbook) -> None:
         "rank equally often, whatever the values are. So a band at alpha 0.25 from the other "
         f"seven covered it {coverage:.2%} of the time; theory gives 75%."
     )
-    columns = {"Rank of the new value": None, "Orderings": style.WHOLE, "Theory (7!)": style.WHOLE}
+    columns = {
+        "Rank of the new value": None,
+        "Orderings": formats.WHOLE,
+        "Theory (7!)": formats.WHOLE,
+    }
     sheet = _sheet(
         book,
         "Ranks",
@@ -139,7 +143,7 @@ def _ranks(book: Workbook) -> None:
         {"Orderings": "B"},
         "Every rank is equally likely",
         "Rank",
-        ("Orderings", style.WHOLE),
+        ("Orderings", formats.WHOLE),
     )
 
 

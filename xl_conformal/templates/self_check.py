@@ -10,7 +10,7 @@ from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import REFUSED
 from ..sheet.examples import DATA, EXAMPLES
 from ..xlsx.package import Package
-from . import style
+from . import formats, style
 from .landmarks import UNSAVED_AREA
 
 TITLE, TOP = "Self-check", 5
@@ -136,8 +136,8 @@ def add_recursion_sheet(book: Workbook) -> None:
         row, forecast = 6 + week, 1000 + 10 * week
         actual = forecast + ((week * 37) % 23 - 11) * (4 if week < 18 else 9)
         style.put(sheet, f"A{row}", week, "figure")
-        style.put(sheet, f"B{row}", forecast, "input", style.WHOLE)
-        style.put(sheet, f"C{row}", actual if week < 30 else None, "input", style.WHOLE)
+        style.put(sheet, f"B{row}", forecast, "input", formats.WHOLE)
+        style.put(sheet, f"C{row}", actual if week < 30 else None, "input", formats.WHOLE)
         formulas = {"I": f'IF(C{row}="","",ABS(C{row}/B{row}-1))'}
         if week > 9:
             band = f'CONFORMAL_BAND(B{row},I$7:I{row - 1},D{row},"relative")'
@@ -149,7 +149,7 @@ def add_recursion_sheet(book: Workbook) -> None:
                 "H": f"ACI_STEP(D{row},G{row},target_alpha,step_gamma)",
             }
         for letter in "DEFGHI":
-            shown = style.WHOLE if letter in "EFG" else style.LEVEL
+            shown = formats.WHOLE if letter in "EFG" else formats.LEVEL
             style.put(sheet, f"{letter}{row}", None, "figure", shown, formula=formulas.get(letter))
     style.claim_formulas(sheet)
     sheet.freeze_panes = "A7"

@@ -11,11 +11,11 @@ from ..checks import limits
 from ..core.scores import SCORES
 from ..reading.held_out import HeldOut
 from ..sheet import formulas as f
-from . import charts, style
+from . import charts, formats, style
+from .split_rows import INPUTS
 
 SPARE_ROWS, MOST_ROWS, CHARTED = 200, 2_000, 20
 TOP = 4
-INPUTS = {"editions": "Edition", "forecasts": "Forecast", "actuals": "Actual"}
 AS_SHARES = 'OR(score="relative",score="ape")'
 SAMPLE_FORECAST = 12_400
 # Synthetic. The errors are 1.8, 2.4, 3.1, 3.9, 4.6, 5.5, 7.2, 9.8 and 14.1% of the forecast.
@@ -86,7 +86,7 @@ def _editions_sheet(book: Workbook, past: Sequence[Sequence[Any]]) -> Worksheet:
     first, end = TOP + 1, TOP + len(past) + SPARE_ROWS
     for row, given in enumerate([*past, *[(None,) * 3] * SPARE_ROWS], first):
         for letter, value in zip("ABC", given, strict=True):
-            shown = None if letter == "A" or (value or 0) % 1 else style.WHOLE
+            shown = None if letter == "A" or (value or 0) % 1 else formats.WHOLE
             style.put(sheet, f"{letter}{row}", value, "input", shown)
         for letter, formula in _row_formulas(row).items():
             look = "indented" if letter in "EIJ" else "figure"
@@ -120,14 +120,14 @@ def _level_rows(c: str, chosen: HeldOut) -> dict[str, tuple[str, str | None]]:
 
     return {
         "Miss rate (alpha)": (f"IF(AND(N({c}8)>=0.5,N({c}8)<1),1-{c}8,NA())", "0.0##"),
-        "Closed editions (n)": ("COUNT(errors)", style.WHOLE),
-        "Rank: (n+1)(1−alpha), rounded up": (f.rank(n, alpha), style.WHOLE),
+        "Closed editions (n)": ("COUNT(errors)", formats.WHOLE),
+        "Rank: (n+1)(1−alpha), rounded up": (f.rank(n, alpha), formats.WHOLE),
         "Error at that rank": (f.quantile(n, k, f"SMALL(errors,{k})"), "0.0000"),
         "Edition that sets the width": (f'IF({k}>{n},"none",INDEX(sorted_editions,{k}))', None),
         "Lower": (bound(False), "quantity"),
         "Upper": (bound(True), "quantity"),
-        "Coverage really guaranteed": (f'IF({k}>{n},"no band",{guaranteed})', style.PERCENT),
-        "Closed editions needed": (f.min_n(alpha), style.WHOLE),
+        "Coverage really guaranteed": (f'IF({k}>{n},"no band",{guaranteed})', formats.PERCENT),
+        "Closed editions needed": (f.min_n(alpha), formats.WHOLE),
     }
 
 
@@ -148,7 +148,7 @@ def _bands_sheet(book: Workbook, chosen: HeldOut, alpha: float, score: str) -> W
         f"the cream cells. {chosen.choice}",
         "D",
     )
-    quantity = style.WHOLE if abs(forecast or 100) >= 100 else "#,##0.00"
+    quantity = formats.WHOLE if abs(forecast or 100) >= 100 else "#,##0.00"
     style.put(sheet, "A3", "New forecast", "label", height=20)
     style.put(sheet, "B3", forecast, "input", quantity, name="forecast").alignment = style.CENTRED
     style.put(sheet, "A4", "Kind of error", "label", height=20)
@@ -174,7 +174,7 @@ def _bands_sheet(book: Workbook, chosen: HeldOut, alpha: float, score: str) -> W
         else (0.8 if alpha != 0.2 else 0.9, round(1 - alpha, 12), 0.95 if alpha != 0.05 else 0.9)
     )
     for c, level in zip("BCD", levels, strict=True):
-        style.put(sheet, f"{c}8", level, "input", style.PERCENT)
+        style.put(sheet, f"{c}8", level, "input", formats.PERCENT)
         for row, (label, (formula, shown)) in enumerate(_level_rows(c, chosen).items(), 9):
             cells = (
                 style.put(sheet, f"A{row}", label, "label", height=19),

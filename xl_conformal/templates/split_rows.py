@@ -3,8 +3,8 @@
 from ..checks.errors import InputError
 from ..xlsx.package import Package
 from .landmarks import named_area
-from .split import INPUTS
 
+INPUTS = {"editions": "Edition", "forecasts": "Forecast", "actuals": "Actual"}
 REBUILD = "xl-conformal new NEW.xlsx --template split --from THIS.xlsx"
 
 

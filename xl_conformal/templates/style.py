@@ -2,8 +2,11 @@
 
 import datetime as dt
 from collections.abc import Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from openpyxl import Workbook
 from openpyxl.cell import Cell
@@ -27,7 +30,6 @@ INPUT_FILL = PatternFill("solid", start_color="FFF9E5")
 RULE = Side("thin", color="D9DDE3")
 CENTRED = Alignment(horizontal="center", vertical="center")
 ALPHA_RULE = "Give the miss rate, above 0 and at most 0.5. For 90% coverage use 0.1."
-DATE, PERCENT, WHOLE, LEVEL = "yyyy-mm-dd", "0.0%", "#,##0", "0.000"
 
 
 @cache
@@ -35,54 +37,64 @@ def font(size: int = 10, colour: str = "000000", bold: bool = False) -> Font:
     return Font(name="Arial", size=size, color=colour, bold=bold)
 
 
+@dataclass(frozen=True, eq=False)
+class Look:
+    alignment: Alignment
+    font: Font = field(default_factory=font)
+    fill: PatternFill | None = None
+    border: Border | None = None
+
+
 # Columns are measured in its digits, which are as wide in the font that stands in for it on Linux.
 WIDTHS_FONT = Font(name="Verdana", size=9)
-LOOKS: dict[str, dict[str, Any]] = {
-    "plain": {"alignment": Alignment(vertical="center")},
-    "title": {"font": font(18, NAVY, True), "alignment": Alignment(vertical="center")},
-    "heading": {"font": font(11, NAVY, True), "alignment": Alignment(vertical="bottom")},
-    "note": {"font": font(9, GREY), "alignment": Alignment(wrap_text=True, vertical="top")},
-    "prose": {"alignment": Alignment(wrap_text=True, vertical="center")},
-    "warning": {
-        "font": font(10, RED, True),
-        "alignment": Alignment(wrap_text=True, vertical="center"),
-    },
-    "headline": {
-        "font": font(13, NAVY, True),
-        "fill": PatternFill("solid", start_color=PALE),
-        "alignment": Alignment(wrap_text=True, vertical="center", indent=1, horizontal="left"),
-    },
-    "label": {
-        "border": Border(bottom=RULE),
-        "alignment": Alignment(horizontal="left", vertical="center"),
-    },
-    "indented": {
-        "border": Border(bottom=RULE),
-        "alignment": Alignment(horizontal="left", vertical="center", indent=1),
-    },
-    "aside": {
-        "font": font(9, GREY),
-        "border": Border(bottom=RULE),
-        "alignment": Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
-    },
-    "text": {"alignment": Alignment(horizontal="left", vertical="center")},
-    "number": {"alignment": Alignment(horizontal="right", vertical="center")},
-    "remark": {
-        "font": font(9),
-        "alignment": Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
-    },
-    "figure": {
-        "border": Border(bottom=RULE),
-        "alignment": Alignment(horizontal="right", vertical="center"),
-    },
-    "input": {
-        "font": font(colour="0000C0"),
-        "fill": INPUT_FILL,
-        "border": Border(RULE, RULE, RULE, RULE),
-        "alignment": Alignment(vertical="center"),
-    },
-    "working": {"font": font(9, GREY), "alignment": Alignment(horizontal="right")},
+LOOKS = {
+    "plain": Look(alignment=Alignment(vertical="center")),
+    "title": Look(font=font(18, NAVY, True), alignment=Alignment(vertical="center")),
+    "heading": Look(font=font(11, NAVY, True), alignment=Alignment(vertical="bottom")),
+    "note": Look(font=font(9, GREY), alignment=Alignment(wrap_text=True, vertical="top")),
+    "prose": Look(alignment=Alignment(wrap_text=True, vertical="center")),
+    "warning": Look(
+        font=font(10, RED, True),
+        alignment=Alignment(wrap_text=True, vertical="center"),
+    ),
+    "headline": Look(
+        font=font(13, NAVY, True),
+        fill=PatternFill("solid", start_color=PALE),
+        alignment=Alignment(wrap_text=True, vertical="center", indent=1, horizontal="left"),
+    ),
+    "label": Look(
+        border=Border(bottom=RULE),
+        alignment=Alignment(horizontal="left", vertical="center"),
+    ),
+    "indented": Look(
+        border=Border(bottom=RULE),
+        alignment=Alignment(horizontal="left", vertical="center", indent=1),
+    ),
+    "aside": Look(
+        font=font(9, GREY),
+        border=Border(bottom=RULE),
+        alignment=Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
+    ),
+    "text": Look(alignment=Alignment(horizontal="left", vertical="center")),
+    "number": Look(alignment=Alignment(horizontal="right", vertical="center")),
+    "remark": Look(
+        font=font(9),
+        alignment=Alignment(horizontal="left", vertical="center", indent=1, wrap_text=True),
+    ),
+    "figure": Look(
+        border=Border(bottom=RULE),
+        alignment=Alignment(horizontal="right", vertical="center"),
+    ),
+    "input": Look(
+        font=font(colour="0000C0"),
+        fill=INPUT_FILL,
+        border=Border(RULE, RULE, RULE, RULE),
+        alignment=Alignment(vertical="center"),
+    ),
+    "working": Look(font=font(9, GREY), alignment=Alignment(horizontal="right")),
 }
+# Each workbook's numbers for the looks that it has been given.
+_NUMBERED: WeakKeyDictionary[Workbook, dict[Look, Any]] = WeakKeyDictionary()
 
 
 def new_workbook(template: str) -> Workbook:
@@ -126,11 +138,29 @@ def fit_to_page(sheet: Worksheet, landscape: bool = True) -> None:
     sheet.oddFooter.center.text = "&A, page &P of &N"  # type: ignore[union-attr]
 
 
+@cache
+def _header_look(colour: str) -> Look:
+    centred = Alignment(horizontal="center", vertical="center", wrap_text=True)
+    return Look(centred, font(10, "FFFFFF", True), PatternFill("solid", start_color=colour))
+
+
+def _dress(cell: Any, look: Look) -> None:
+    """openpyxl is slow to find a font or border in its lists, so each look is found only once."""
+    numbered = _NUMBERED.setdefault(cell.parent.parent, {})
+    if look not in numbered:
+        cell._style = None
+        for part, setting in vars(look).items():
+            if setting is not None:
+                setattr(cell, part, setting)
+        numbered[look] = cell._style
+    cell._style = copy(numbered[look])
+
+
 def put(
     sheet: Worksheet,
     ref: str,
     value: Any = None,
-    look: str = "plain",
+    look: str | Look = "plain",
     shown: str | None = None,
     *,
     formula: str | None = None,
@@ -147,8 +177,7 @@ def put(
         cell.value = value
         if isinstance(value, str):
             cell.data_type = "s"
-    for part, setting in ({"font": font()} | LOOKS[look]).items():
-        setattr(cell, part, setting)
+    _dress(cell, LOOKS[look] if isinstance(look, str) else look)
     if shown:
         cell.number_format = shown
     if ":" in ref:
@@ -174,9 +203,7 @@ def header(
     height: float = 32,
 ) -> None:
     for column, words in enumerate(titles, left):
-        cell = sheet.cell(row, column, words)
-        cell.font, cell.fill = font(10, "FFFFFF", True), PatternFill("solid", start_color=colour)
-        cell.alignment = Alignment(horizontal="center", vertical="center", wrap_text=True)
+        _dress(sheet.cell(row, column, words), _header_look(colour))
     sheet.row_dimensions[row].height = height
 
 

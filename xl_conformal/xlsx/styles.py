@@ -6,8 +6,6 @@ An index is text, as `Sheet.style` gives it and `Sheet.write` takes it.
 from collections.abc import Hashable, Iterable
 from copy import deepcopy
 
-from openpyxl.styles.numbers import BUILTIN_FORMATS
-
 from ..checks.errors import InputError
 from . import markup
 from .markup import Element
@@ -100,6 +98,9 @@ def copy_dxf(source: Package, index: str, target: Package) -> str:
 
 def number_formats(book: Package) -> list[str]:
     """The format code of each cell style."""
+    # A refresh seldom needs this, and openpyxl is slow to load.
+    from openpyxl.styles.numbers import BUILTIN_FORMATS
+
     root = markup.parsed(book.parts[_path(book)])
     codes = {str(number): code for number, code in BUILTIN_FORMATS.items()} | _format_codes(root)
     styles = root.iterfind("{*}cellXfs/{*}xf")

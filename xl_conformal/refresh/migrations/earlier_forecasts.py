@@ -1,6 +1,6 @@
 """The Forecast column of a counts-only workbook held values, and becomes a formula."""
 
-from ...templates import style, tables
+from ...templates import formats, style, table_sheets, tables
 from ...templates.create import packaged
 from ...templates.pacing.history_columns import INPUTS
 from ...xlsx import tabs
@@ -35,7 +35,7 @@ def keep(old: Survey, rows: list[list[Scalar]]) -> list[str]:
     sheet = style.new_sheet(made, title, [])
     note = "What the Forecast column held before it became a formula. Nothing reads this sheet."
     style.title(sheet, TITLE, note, "D")
-    tables.lay_out(sheet, tables.TOP, COLUMNS, style.WHOLE)
+    table_sheets.lay_out(sheet, tables.TOP, COLUMNS, formats.WHOLE)
     source = packaged(made)
     for row, values in enumerate(rows, tables.TOP + 1):
         for letter, value in zip("ABCD", values, strict=True):

@@ -8,9 +8,9 @@ from ...history import live, sample
 from ...history.table import Hints
 from ...templates.create import packaged
 from ...templates.landmarks import named_area
-from ...templates.pacing import build
 from ...templates.pacing.kind import Kind
 from ...templates.pacing.rows import Rows
+from ...templates.pacing.sheets import build
 from ...xlsx import tabs
 from ...xlsx.addresses import area_of
 from ...xlsx.cell import Formula

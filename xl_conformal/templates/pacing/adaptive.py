@@ -1,9 +1,7 @@
 """The Adaptive sheet: the level's recursion, step by step, for the forecast on the Board."""
 
-from openpyxl import Workbook
-
 from ...sheet import formulas as f
-from .. import style, tables
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .terms import Where, at, given, working
@@ -45,7 +43,7 @@ LAYOUT = Layout(
         Column("place", "Row", 6, formula='IF(AND({#}>=chosen_from,{#}<=chosen_known),{#},"")'),
         Column("name", "Edition", 30, None, "indented", given("place", at("r_name", "{place}"))),
         Column(
-            "closes", "Closed", 12, style.DATE, formula=given("place", at("r_closes", "{place}"))
+            "closes", "Closed", 12, formats.DATE, formula=given("place", at("r_closes", "{place}"))
         ),
         Column("days", "Days out", 7, formula=given("row", at("h_days", "{row}"))),
         Column(
@@ -59,7 +57,7 @@ LAYOUT = Layout(
             "level",
             "Level on its day",
             10,
-            style.LEVEL,
+            formats.LEVEL,
             formula=given("known", f"IF({{known}}<{_FROM},alpha,INDEX({{after^}},{{known}}+1))"),
         ),
         Column("lower", "Lower", 11, QUANTITY, formula=_bound(False, "{margin}", "{row}")),
@@ -79,7 +77,7 @@ LAYOUT = Layout(
             "after",
             "Level after it closed",
             10,
-            style.LEVEL,
+            formats.LEVEL,
             formula=given(
                 "place",
                 f"{_BEFORE}+IF(COUNT({_SAME_DATE})=0,0,live_gamma*(alpha-AVERAGE({_SAME_DATE})))",
@@ -140,8 +138,3 @@ CELLS = {
     "adaptive_lower": ("Adaptive lower", _bound(False, "adaptive_margin", "chosen_row")),
     "adaptive_upper": ("Adaptive upper", _bound(True, "adaptive_margin", "chosen_row")),
 }
-
-
-def add_sheet(book: Workbook, quantity: str) -> None:
-    sheet = tables.add_sheet(book, LAYOUT, quantity)
-    style.put(sheet, "A3:K3", None, "headline", formula="adaptive_sentence", height=42)

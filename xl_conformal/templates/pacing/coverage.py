@@ -3,10 +3,9 @@
 from typing import Any
 
 import pandas as pd
-from openpyxl import Workbook
 
 from ...sheet.cells import column_cells
-from .. import style, tables
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 
 NAMES = {
@@ -20,11 +19,11 @@ COLUMNS = (
     Column("by", "By", 12, look="text"),
     Column("key", "Which", 24, look="text"),
     Column("band", "Band", 16, look="text"),
-    Column("judged", "Judged", 10, style.WHOLE, "number"),
-    Column("unbounded", "Unbounded", 12, style.WHOLE, "number"),
-    Column("coverage", "Coverage", 11, style.PERCENT, "number"),
-    Column("above", "Missed above", 10, style.WHOLE, "number"),
-    Column("below", "Missed below", 10, style.WHOLE, "number"),
+    Column("judged", "Judged", 10, formats.WHOLE, "number"),
+    Column("unbounded", "Unbounded", 12, formats.WHOLE, "number"),
+    Column("coverage", "Coverage", 11, formats.PERCENT, "number"),
+    Column("above", "Missed above", 10, formats.WHOLE, "number"),
+    Column("below", "Missed below", 10, formats.WHOLE, "number"),
     Column("width", "Mean width", 11, QUANTITY, "number"),
     Column("interval_score", "Interval score", 11, QUANTITY, "number"),
     Column("like_for_like", "Score, like for like", 13, QUANTITY, "number"),
@@ -43,17 +42,6 @@ LAYOUT = Layout(
 WITHHELD = (
     'IF(stale,"The inputs have changed, so this table is withheld. Run: xl-conformal refresh","")'
 )
-
-
-def add_sheet(book: Workbook, quantity: str, name_width: float) -> None:
-    sheet = tables.add_sheet(book, LAYOUT, quantity)
-    sheet.page_setup.orientation = "portrait"
-    sheet.column_dimensions["B"].width = name_width
-    style.put(sheet, "A3:K3", None, "warning", formula=WITHHELD, height=18)
-    first = tables.TOP + 1
-    style.highlight(
-        sheet, f"A{first}:K1048576", f'$C{first}="{NAMES["published"]}"', style.PALE, None
-    )
 
 
 def values(report: pd.DataFrame) -> dict[str, list[Any]]:

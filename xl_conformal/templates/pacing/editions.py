@@ -3,7 +3,7 @@
 from ...history.entries import FIELDS, TEXT
 from ...history.horizon import REACH
 from ...sheet import formulas as f
-from .. import style
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .terms import at, given, working
@@ -79,7 +79,7 @@ FACTS = (
         "series", "Series", 24, None, "indented", given("no", f"TRIM({at('h_series', '{first}')})")
     ),
     Column("edition", "Edition", 14, None, "label", given("no", at("h_edition", "{first}"))),
-    Column("closes", "Outcome date", 12, style.DATE, formula=_fact("outcome_date")),
+    Column("closes", "Outcome date", 12, formats.DATE, formula=_fact("outcome_date")),
     Column("actual", "Actual", 11, QUANTITY, formula=_fact("actual")),
     Column(
         "group",
@@ -131,7 +131,7 @@ PLACES = (
             "no", f"IF(grid_step=1,-1E+9,{_over_rows('_xlfn.MINIFS', 'days')}-{REACH}*grid_step)"
         ),
     ),
-    working("negative", "Closed below 0", 'IF(N({actual})<0,{closes},"")', style.DATE),
+    working("negative", "Closed below 0", 'IF(N({actual})<0,{closes},"")', formats.DATE),
     working("floor_ends", "Floor of 0 ends", given("no", _FLOOR_ENDS)),
     working(
         "due",
@@ -153,10 +153,10 @@ def _first_with(key: str) -> str:
 
 
 AUDIT = (
-    working("miss_share", "Share of rows missed", _audited("miss"), style.PERCENT, cheap=True),
-    working("lean", "Mean place in the band", _audited("lean"), style.LEVEL, cheap=True),
+    working("miss_share", "Share of rows missed", _audited("miss"), formats.PERCENT, cheap=True),
+    working("lean", "Mean place in the band", _audited("lean"), formats.LEVEL, cheap=True),
     working(
-        "audited", "Closed, if audited", given("miss_share", "{closes}"), style.DATE, cheap=True
+        "audited", "Closed, if audited", given("miss_share", "{closes}"), formats.DATE, cheap=True
     ),
     working("audited_date", "New date in the audit", _first_with("audited"), cheap=True),
 )
@@ -170,9 +170,9 @@ TOGETHER = (
         "above",
         "Errors above",
         f'IF(OR({{taught}}="",{{closes}}>latest_day),"",{_ABOVE})',
-        style.LEVEL,
+        formats.LEVEL,
     ),
-    working("below", "Errors below", given("above", f"-{_BELOW}"), style.LEVEL),
+    working("below", "Errors below", given("above", f"-{_BELOW}"), formats.LEVEL),
     working(
         "opened",
         "First forecast, if scored",
@@ -180,22 +180,22 @@ TOGETHER = (
             "above",
             f'IF(AND({_rows_with("error", t.ANY_NUMBER)}>0,{_OPENED}<{{closes}}),{_OPENED},"")',
         ),
-        style.DATE,
+        formats.DATE,
     ),
     working(
         "tilt",
         "Tilt of errors",
         given("opened", "IFERROR(({above}-{below})/({above}+{below}),0)"),
-        style.LEVEL,
+        formats.LEVEL,
     ),
     working("others", "Others open with it", given("opened", f"COUNTIFS({_OVERLAPPING})-1")),
     working(
         "theirs",
         "Their tilts",
         given("opened", f"SUMIFS(e_tilt,{_OVERLAPPING})-{{tilt}}"),
-        style.LEVEL,
+        formats.LEVEL,
     ),
-    working("shared", "Closed, if any were", 'IF(N({others})>0,{closes},"")', style.DATE),
+    working("shared", "Closed, if any were", 'IF(N({others})>0,{closes},"")', formats.DATE),
     working("shared_date", "New date among those", _first_with("shared")),
 )
 

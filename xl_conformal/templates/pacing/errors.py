@@ -1,6 +1,6 @@
 """The Errors sheet: a row for each closed edition, and a column for each checkpoint."""
 
-from .. import style
+from .. import formats
 from ..tables import Column, Layout
 from . import terms as t
 from .grids import Grid
@@ -12,7 +12,7 @@ def edition_columns(count: str, places: str) -> tuple[Column, ...]:
     return (
         Column("place", "Row", 6, formula=t.counted_to(count)),
         Column("name", "Edition", 30, None, "indented", given("no", t.name_of("{no}"))),
-        Column("closes", "Closed", 12, style.DATE, formula=given("no", at("e_closes", "{no}"))),
+        Column("closes", "Closed", 12, formats.DATE, formula=given("no", at("e_closes", "{no}"))),
         working("no", "Edition no.", given("place", f"MATCH({{place}},{places},0)")),
     )
 
@@ -35,5 +35,5 @@ GRID = Grid(
     "errors",
     "checkpoints",
     f'IF(OR({{no}}="",{{days}}="",{{days}}<={{reach}}),"",IFERROR({_FOUND},{{left}}))',
-    style.LEVEL,
+    formats.LEVEL,
 )

@@ -3,12 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
-from openpyxl.utils import get_column_letter
-from openpyxl.worksheet.worksheet import Worksheet
-
 from ...xlsx.addresses import Area, column_letters
 from ...xlsx.runs import Run
-from .. import style, tables
 from ..landmarks import named_area
 from ..tables import Table
 
@@ -27,18 +23,6 @@ class Grid:
     cell: str
     shown: str
     array: bool = False
-
-    def lay_out(self, sheet: Worksheet, quantity: str) -> None:
-        """Its first heading and cell, whose styles the others take."""
-        left = 1 + max(cell.column for cell in sheet[tables.TOP] if cell.value)
-        letter = get_column_letter(left)
-        style.header(sheet, tables.TOP, [""], left, style.TEAL, height=48)
-        style.put(sheet, f"{letter}{tables.TOP - 1}", "Days to go", "heading")
-        shown = quantity if self.shown == tables.QUANTITY else self.shown
-        style.put(sheet, f"{letter}{tables.TOP + 1}", None, "figure", shown)
-        style.define(sheet, self.name, f"{letter}{tables.TOP + 1}")
-        sheet.print_area, sheet.page_setup.fitToWidth = "", 0
-        sheet.page_setup.fitToHeight, sheet.print_title_cols = 0, "A:B"
 
     def runs(self, table: Table, last: int, width: int) -> tuple[list[Run], dict[str, Area]]:
         """With its names. Columns that it no longer needs are emptied."""

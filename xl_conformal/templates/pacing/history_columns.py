@@ -8,7 +8,7 @@ from ...history.columns import OUR_CODES, OUR_FORECASTS_ERROR, OUR_ROW_NUMBERS
 from ...history.entries import FIELDS
 from ...history.horizon import SNAP, Grid
 from ...sheet import formulas as f
-from .. import style
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .terms import at, given, working
@@ -19,7 +19,7 @@ OUT_OF_ORDER = "out of date order"
 
 def _input(column: columns.Column) -> Column:
     title = column.name.replace("_", " ").capitalize()
-    shown = {"date": style.DATE, "number": QUANTITY}.get(column.kind)
+    shown = {"date": formats.DATE, "number": QUANTITY}.get(column.kind)
     return Column(column.name, title, 12, None if column.name == "days_out" else shown, "input")
 
 
@@ -91,12 +91,12 @@ AUDIT = (
         given("days", f'IFERROR(MEDIAN(-2,2,{_LEAN}),"")'),
     ),
     _result("miss", "Miss", 7, None, given("lean", "IF(ABS({lean})>1+1E-9,1,0)")),
-    _result("alpha", "Alpha", 8, style.LEVEL, given("days", _ALPHA)),
+    _result("alpha", "Alpha", 8, formats.LEVEL, given("days", _ALPHA)),
     _result(
         "next_alpha",
         "Next alpha",
         8,
-        style.LEVEL,
+        formats.LEVEL,
         given("alpha", f.aci_step("{alpha}", "{miss}", "audit_alpha", "gamma")),
     ),
     Column("check", "Check", 22, look="indented", formula=_CHECK),
@@ -151,7 +151,7 @@ def _workings(picked_up: bool, grid: Grid) -> tuple[Column, ...]:
             "error",
             OUR_FORECASTS_ERROR if picked_up else "Error",
             f'IFERROR({error},"")',
-            style.LEVEL,
+            formats.LEVEL,
         ),
         working("known", "Errors known, to row", given("days", known)),
         working(

@@ -1,10 +1,8 @@
 """The Outlook sheet: pacing_outlook's row for each open edition, and total_band's sum of them."""
 
-from openpyxl import Workbook
-
 from ...history.outlook import flags
 from ...sheet import formulas as f
-from .. import style, tables
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .terms import Where, at, given, working
@@ -116,13 +114,13 @@ LAYOUT = Layout(
     (
         Column("series", "Series", 24, None, "label", given("no", at("e_series", "{no}"))),
         Column("edition", "Edition", 14, None, "label", given("no", at("e_edition", "{no}"))),
-        _figure("closes", "Outcome date", given("no", at("e_closes", "{no}")), style.DATE, 12),
-        _figure("as_of", "As of", given("row", at("h_as_of", "{row}")), style.DATE, 12),
+        _figure("closes", "Outcome date", given("no", at("e_closes", "{no}")), formats.DATE, 12),
+        _figure("as_of", "As of", given("row", at("h_as_of", "{row}")), formats.DATE, 12),
         _figure("forecast", "Forecast", _from_row("h_forecast", "forecast_row")),
         _figure("lower", "Lower", _ranked_or_stored("lower", t.best_bound(False, "{row}"))),
         _figure("upper", "Upper", _ranked_or_stored("upper", t.best_bound(True, "{row}"))),
         _figure(
-            "level", "Level", _ranked_or_stored("level", t.best_level("{row}")), style.PERCENT, 8
+            "level", "Level", _ranked_or_stored("level", t.best_level("{row}")), formats.PERCENT, 8
         ),
         _figure("to_date", "To date", _from_row("h_to_date", "count_row")),
         _figure(
@@ -213,13 +211,13 @@ LAYOUT = Layout(
             "needs",
             "Error that meets the target",
             f'IF(OR({{target}}="",{{level}}="",{{learned}}=1),"",{_NEEDED}/{t.widening("{row}")})',
-            style.LEVEL,
+            formats.LEVEL,
         ),
         working(
             "tail",
             "Chance of one so large, one way",
             given("needs", f"({_AS_LARGE}+1)/(4*({at('h_n', '{row}')}+1))"),
-            style.LEVEL,
+            formats.LEVEL,
         ),
         working(
             "centre",
@@ -297,9 +295,3 @@ CELLS = {
     ),
     "total_chance": ("Its chance", _total("chance", _TOTAL_CHANCE, "NOT(live)")),
 }
-
-
-def add_sheet(book: Workbook, quantity: str, name_widths: tuple[float, float]) -> None:
-    sheet = tables.add_sheet(book, LAYOUT, quantity)
-    sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = name_widths
-    style.put(sheet, "A3:O3", None, "warning", formula="warning", height=18)

@@ -3,7 +3,7 @@
 from ...history.forecasters import counts
 from ...history.forecasters.curves import GRACE
 from ...sheet import formulas as f
-from .. import style
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 from . import terms as t
 from .errors import edition_columns
@@ -136,7 +136,7 @@ LAYOUT = Layout(
         _step(
             "share",
             "Usual share",
-            style.PERCENT,
+            formats.PERCENT,
             given("day", "IF({final}>0,MAX({by_now},0)/{final},0)"),
         ),
         _step("by_pickup", "By usual pickup", QUANTITY, given("day", "{count}+{final}-{by_now}")),
@@ -153,7 +153,7 @@ LAYOUT = Layout(
         _step(
             "weight",
             "Weight on the pace",
-            style.PERCENT,
+            formats.PERCENT,
             _by_show(f"1/(1+(1/{_TRUST}-1)*EXP(-{counts.SHARPNESS}*{{record}}))", "1"),
         ),
         _step(
@@ -181,7 +181,7 @@ LAYOUT = Layout(
             "day",
             "Known by",
             given("no", f'IF({{shown}}=1,{_MADE},IF({_CALIBRATES},{_HINDSIGHT},""))'),
-            style.DATE,
+            formats.DATE,
         ),
         working("to", "Counts, to row", given("day", _OWN_LATEST)),
         working(
@@ -215,7 +215,7 @@ LAYOUT = Layout(
                 "day",
                 f'IF({_JUDGED},IFERROR(MEDIAN(-1,1,{_CLOSER_BY}/{_SIZE}),""),"")',
             ),
-            style.LEVEL,
+            formats.LEVEL,
         ),
         working(
             "record",
@@ -223,7 +223,7 @@ LAYOUT = Layout(
             given(
                 "from", f"SUMIFS(e_lead,{_CLOSED_BY})/(1+COUNTIFS({_CLOSED_BY})/{counts.EVIDENCE})"
             ),
-            style.LEVEL,
+            formats.LEVEL,
         ),
     ),
     "How each row's forecast follows from its count. One rule adds what the show usually adds from "

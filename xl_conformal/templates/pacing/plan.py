@@ -2,15 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from openpyxl import Workbook
-
 from ... import progress
 from ...xlsx import engine, runs
 from ...xlsx.addresses import Area, column_letters
 from ...xlsx.cell import Scalar
 from ...xlsx.package import Package
 from ...xlsx.runs import Run
-from .. import style
 from ..landmarks import named_area
 from ..tables import Table
 from . import terms
@@ -18,12 +15,6 @@ from .grids import Grid
 
 STORED, STORED_ANCHOR = "Stored", "xlc_stored"
 Values = Mapping[str, Sequence[Scalar]]
-
-
-def add_stored_sheet(book: Workbook) -> None:
-    sheet = style.new_sheet(book, STORED, [])
-    style.define(sheet, STORED_ANCHOR, "A1")
-    sheet.sheet_state = "hidden"
 
 
 def _stored_name(table: Table, key: str) -> str:

@@ -3,7 +3,7 @@
 A chart would plot a blank as 0, so a point with nothing of its own repeats its neighbour.
 """
 
-from .. import style
+from .. import formats
 from ..tables import QUANTITY, Column, Layout
 from . import lines, summary
 from . import terms as t
@@ -65,7 +65,7 @@ def _fan() -> tuple[Column, ...]:
         "fan_date": (
             "Date",
             _at_row("fan_row", f"{at('h_as_of', '{fan_row}')}-{lone}", "{#}"),
-            style.DATE,
+            formats.DATE,
         ),
         "fan": ("Forecast", _at_row("fan_row", at("h_forecast", "{fan_row}")), QUANTITY),
         "fan_lower": (
@@ -131,7 +131,7 @@ def _timeline() -> tuple[Column, ...]:
     columns = {
         "period_no": ("Timeline's edition", edition, None),
         "period_line": ("Its line", "IFERROR(MATCH({period_no},o_no,0),0)", None),
-        "period_date": ("Its date", _at_row("period_no", date, "{#}"), style.DATE),
+        "period_date": ("Its date", _at_row("period_no", date, "{#}"), formats.DATE),
         "period": ("Actual, then forecast", _at_row("period_no", value), QUANTITY),
         "period_base": ("Below its range", f"IF({banded},{lower},{{period}})", QUANTITY),
         "period_top": ("Top of its range", f"IF({banded},{upper},{{period}})", QUANTITY),

@@ -3,15 +3,12 @@
 import json
 from dataclasses import replace
 
-from openpyxl import Workbook
-
 from ...checks.errors import InputError
 from ...history.entries import Entries
 from ...history.table import Hints
 from ...reading import headings
 from ...sheet import formulas
 from ...xlsx.package import defined_name
-from .. import style
 
 NAME = "xlc_series_options"
 OPTIONS = ("horizon", "dates", "decimal", "year_end")
@@ -19,7 +16,8 @@ OPTIONS = ("horizon", "dates", "decimal", "year_end")
 LONGEST = 255
 
 
-def keep(book: Workbook, hints: Hints, found: Entries, horizon: int) -> None:
+def formula(hints: Hints, found: Entries, horizon: int) -> str:
+    """What `NAME` should refer to."""
     options = {name: getattr(hints, name) for name in OPTIONS} | {"horizon": horizon}
     columns = {"series": found.inferred_series} if found.inferred_series else {}
     # Otherwise the next such file would be read as budgets.
@@ -28,7 +26,7 @@ def keep(book: Workbook, hints: Hints, found: Entries, horizon: int) -> None:
     text = json.dumps(options | {"columns": columns | dict(hints.columns)}, ensure_ascii=False)
     if len(text) > LONGEST:
         text = json.dumps(options | {"columns": {}})
-    style.define_as(book, NAME, formulas.text(text))
+    return formulas.text(text)
 
 
 def recalled(book: bytes, given: Hints) -> list[Hints]:

@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from typing import Any
 
-from openpyxl import Workbook
-
 from ...checks import inputs
 from ...checks.errors import naming
 from ...core.scores import SCORES
 from ...history.rules import FLOORS, Rules
-from ...history.spellings import SERIALS
 from ...xlsx.addresses import Place
 from ...xlsx.package import Package
-from .. import style
+from .. import formats
 from ..landmarks import named_area
 
 
@@ -67,7 +64,7 @@ CELLS = {
     ),
     "plus_minus": (
         "Published ± %",
-        style.PERCENT,
+        formats.PERCENT,
         "The band that was quoted, for rows with no published bounds. Blank if there was none.",
     ),
     "score": (
@@ -89,7 +86,7 @@ CELLS = {
     ),
     "since": (
         "Ignore editions before",
-        style.DATE,
+        formats.DATE,
         "Editions that closed before this date calibrate nothing. Blank keeps them all.",
     ),
     "published_alpha": (
@@ -113,41 +110,6 @@ STEPS = (
     "Coverage, learned bands and two of the flags are stored, and are withheld after any change. "
     "To bring them back, run: xl-conformal refresh",
 )
-
-
-def add_sheet(book: Workbook, settings: Settings) -> None:
-    sheet = style.new_sheet(book, "Settings", [26, 14, 100])
-    note = "Change the cream cells. The ranges follow at once."
-    style.title(sheet, "Settings", note, "C", height=18)
-    style.header(sheet, 3, ["Setting", "Value", "What it does"], height=20)
-    at = {name: f"B{row}" for row, name in enumerate(CELLS, 4)}
-    for row, (name, (label, shown, meaning)) in enumerate(CELLS.items(), 4):
-        style.put(sheet, f"A{row}", label, "label", height=30)
-        style.put(
-            sheet, at[name], getattr(settings, name), "input", shown, name=name
-        ).alignment = style.CENTRED
-        style.put(sheet, f"C{row}", meaning, "aside")
-    style.validate(sheet, at["alpha"], "decimal", style.ALPHA_RULE, 0.0001, 0.5)
-    style.validate(sheet, at["published_alpha"], "decimal", style.ALPHA_RULE, 1e-4, 0.5, blank=True)
-    for name in ("gamma", "live_gamma", "plus_minus"):
-        optional = name == "plus_minus"
-        style.validate(
-            sheet, at[name], "decimal", "Give a share from 0 to 1.", 0, 1, blank=optional
-        )
-    style.pick_from(sheet, at["score"], SCORES)
-    style.pick_from(sheet, at["floor_at"], FLOORS)
-    style.validate(
-        sheet, at["since"], "date", "Give a date, or leave it blank.", *SERIALS, blank=True
-    )
-    style.put(sheet, "A13", "How to use this workbook", "heading", height=24)
-    for row, step in enumerate(STEPS, 14):
-        style.put(
-            sheet,
-            f"A{row}:C{row}",
-            f"{row - 13}. {step}",
-            "prose",
-            height=32 if len(step) > 140 else 19,
-        )
 
 
 def places(book: Package) -> dict[str, Place]:

@@ -1,9 +1,7 @@
 """The Summary sheet: how the published bands held, and whether that was as they claimed."""
 
-from openpyxl import Workbook
-
 from ...sheet import formulas as f
-from .. import charts, style
+from .. import formats
 from .terms import working
 
 TITLE = "Summary"
@@ -58,44 +56,44 @@ def _by_chance(share: float) -> str:
 FIGURES = {
     "forecasts_judged": (
         "Forecasts judged",
-        style.WHOLE,
+        formats.WHOLE,
         "COUNT(h_miss)",
         "Rows with a published band and an actual.",
     ),
-    "misses": ("Misses", style.WHOLE, "SUM(h_miss)", "The actual fell outside the band."),
+    "misses": ("Misses", formats.WHOLE, "SUM(h_miss)", "The actual fell outside the band."),
     "misses_above": (
         "Misses above",
-        style.WHOLE,
+        formats.WHOLE,
         'COUNTIFS(h_miss,1,h_lean,">0")',
         "The forecast was too low.",
     ),
     "misses_below": (
         "Misses below",
-        style.WHOLE,
+        formats.WHOLE,
         'COUNTIFS(h_miss,1,h_lean,"<0")',
         "The forecast was too high.",
     ),
     "miss_rate": (
         "Miss rate",
-        style.PERCENT,
+        formats.PERCENT,
         'IF(forecasts_judged=0,"",misses/forecasts_judged)',
         "Misses as a share of the forecasts judged.",
     ),
     "target_rate": (
         "Claimed",
-        style.PERCENT,
+        formats.PERCENT,
         'IF(published_alpha="","",published_alpha)',
         "The published miss rate, from Settings.",
     ),
     "final_level": (
         "Final level",
-        style.LEVEL,
+        formats.LEVEL,
         "N(audit_alpha)+N(gamma)*(forecasts_judged*N(audit_alpha)-misses)",
         "The last Next alpha. It looks back only, and carries no guarantee.",
     ),
     "editions_judged": (
         "Editions judged",
-        style.WHOLE,
+        formats.WHOLE,
         "COUNT(e_miss_share)",
         "An edition's rows share one actual, so the verdict counts it once.",
     ),
@@ -107,13 +105,13 @@ FIGURES = {
     ),
     "chance_low": (
         "Fewest by chance",
-        style.WHOLE,
+        formats.WHOLE,
         _by_chance(0.025),
         "Were editions independent, honest bands would miss fewer 1 time in 40.",
     ),
     "chance_high": (
         "Most by chance",
-        style.WHOLE,
+        formats.WHOLE,
         _by_chance(0.975),
         "Or more, 1 time in 40. A verdict also needs ten stretches of time to agree.",
     ),
@@ -167,39 +165,3 @@ FORMULAS = {name: formula for name, (_, _, formula, _) in FIGURES.items()} | {
     "verdict": _VERDICT,
     "evidence": f'IF(forecasts_judged=0,"",{_EVIDENCE})',
 }
-
-
-def add_sheet(book: Workbook, points: list[charts.Reference]) -> None:
-    """`points` are the chart's rows, levels and aim."""
-    sheet = style.new_sheet(book, TITLE, [24, 13, 72], landscape=False)
-    style.title(
-        sheet,
-        "How the published bands held",
-        "Each forecast is marked inside or outside the band that was published with it. The level "
-        "falls after a miss and creeps up after a hit, so a sinking line means bands that were too "
-        "narrow.",
-        "C",
-    )
-    style.put(sheet, "A3:C3", None, "warning", formula="warning", height=30)
-    style.put(sheet, "A4:C4", None, "headline", formula=_VERDICT, height=44, name="verdict")
-    style.put(
-        sheet, "A5:C5", None, "prose", formula=FORMULAS["evidence"], height=62, name="evidence"
-    )
-    for row, (name, (label, shown, formula, meaning)) in enumerate(FIGURES.items(), 7):
-        style.put(sheet, f"A{row}", label, "label", height=18)
-        style.put(sheet, f"B{row}", None, "figure", shown, formula=formula, name=name)
-        style.put(sheet, f"C{row}", meaning, "aside")
-    rows, level, target = points
-    chart = charts.scatter()
-    charts.add_line(chart, "Level", level, rows, style.NAVY)
-    charts.add_line(chart, "Target", target, rows, style.AMBER, dashed=True)
-    charts.dress(
-        chart,
-        "The drifting level",
-        ("Forecasts, in date order", "0"),
-        ("Next alpha", "0.00"),
-        20.5,
-        9.5,
-    )
-    sheet.add_chart(chart, "A19")
-    style.claim_formulas(sheet)

@@ -1,16 +1,11 @@
 """The Workings sheet: named cells that the other sheets share, and the points of the charts."""
 
-from openpyxl import Workbook
-from openpyxl.worksheet.worksheet import Worksheet
-
 from ...history.entries import TEXT
 from ...sheet import formulas as f
-from .. import style, tables
 from . import adaptive, outlook, pickup, points, sentences, settings, summary
 from . import terms as t
 from .editions import NUMERIC
 from .history_columns import OUT_OF_ORDER
-from .kind import Kind
 
 TITLE = points.LAYOUT.title
 # What a refresh, or else the first build, has found. These are values.
@@ -152,28 +147,3 @@ CELLS: dict[str, tuple[str, str]] = (
     | summary.WORKINGS
     | sentences.CELLS
 )
-
-
-def add_sheet(book: Workbook, kind: Kind) -> Worksheet:
-    sheet = style.new_sheet(book, TITLE, [42, 16, 2, 2])
-    note = "Cells that the other sheets share, and the charts' points. Leave them as they are."
-    style.title(sheet, TITLE, note, "G", 18)
-    labels = FACTS | {name: label for name, (label, _) in CELLS.items()}
-    for row, (name, label) in enumerate(labels.items(), tables.TOP + 1):
-        style.put(sheet, f"A{row}", label)
-        style.put(
-            sheet,
-            f"B{row}",
-            getattr(kind, name, None) if name in FACTS else None,
-            "working",
-            name=name,
-        )
-    first, last = (
-        tables.TOP + 1 + list(labels).index(f"scores_{x}") for x in ("negative", "positive")
-    )
-    style.define(sheet, "scorable", f"B{first}:B{last}")
-    tables.lay_out(sheet, tables.TOP, points.LAYOUT.columns, kind.quantity, left=5)
-    sheet.row_dimensions[tables.TOP].height = 48
-    style.define(sheet, points.LAYOUT.anchor, f"E{tables.TOP}")
-    sheet.sheet_state = "hidden"
-    return sheet

@@ -11,10 +11,10 @@ from openpyxl.drawing.spreadsheet_drawing import AnchorMarker, TwoCellAnchor
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ...history.horizon import MONTH
-from .. import charts, style, tables
-from .kind import Kind
-from .points import LAYOUT
+from ....history.horizon import MONTH
+from ... import charts, style, tables
+from ..kind import Kind
+from ..points import LAYOUT
 
 SHORTEST_MONTH, LABELLED_PERIODS = 27, 6
 EARLIER_COLOURS = (style.TEAL, "8C8C8C", "C4C4C4")

@@ -3,26 +3,14 @@
 import numpy as np
 from openpyxl import Workbook
 
-from ...history.checked import History
-from .. import style, tables
-from . import (
-    adaptive,
-    board,
-    board_charts,
-    coverage,
-    editions,
-    errors,
-    history_sheet,
-    outlook,
-    pickup,
-    plan,
-    settings,
-    summary,
-    workings,
-)
-from .kind import Kind
-from .lines import LINES
-from .settings import Settings
+from ....history.checked import History
+from ... import style, table_sheets
+from .. import editions, errors, pickup
+from ..kind import Kind
+from ..lines import LINES
+from ..settings import Settings
+from . import board, board_charts, settings, summary, tabular, workings
+from . import history as history_sheet
 
 
 def first_show(history: History) -> str:
@@ -39,19 +27,19 @@ def empty_workbook(kind: Kind, chosen: Settings, show: str, sample: bool = False
     book, quantity = style.new_workbook("pacing"), kind.quantity
     points = workings.add_sheet(book, kind)
     board.add_sheet(book, points, kind, show, sample)
-    outlook.add_sheet(book, quantity, kind.name_widths)
+    tabular.add_outlook(book, quantity, kind.name_widths)
     history_sheet.add_sheet(book, kind)
     settings.add_sheet(book, chosen)
     summary.add_sheet(
         book, [board_charts.column(points, key) for key in ("audit_row", "level", "aim")]
     )
-    coverage.add_sheet(book, quantity, kind.name_widths[0])
-    tables.add_sheet(book, editions.layout(kind.picked_up), quantity)
-    errors.GRID.lay_out(tables.add_sheet(book, errors.LAYOUT, quantity), quantity)
-    adaptive.add_sheet(book, quantity)
+    tabular.add_coverage(book, quantity, kind.name_widths[0])
+    table_sheets.add_sheet(book, editions.layout(kind.picked_up), quantity)
+    tabular.add_with_grid(book, errors.LAYOUT, errors.GRID, quantity)
+    tabular.add_adaptive(book, quantity)
     if kind.picked_up:
-        pickup.GRID.lay_out(tables.add_sheet(book, pickup.CURVES, quantity), quantity)
-        tables.add_sheet(book, pickup.LAYOUT, quantity)
-    plan.add_stored_sheet(book)
+        tabular.add_with_grid(book, pickup.CURVES, pickup.GRID, quantity)
+        table_sheets.add_sheet(book, pickup.LAYOUT, quantity)
+    tabular.add_stored(book)
     book.move_sheet(points, len(book.sheetnames))
     return book

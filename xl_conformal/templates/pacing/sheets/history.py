@@ -5,12 +5,12 @@ from itertools import groupby
 from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 
-from ...history.spellings import SERIALS
-from .. import style, tables
-from ..tables import Column
-from . import history_columns
-from .history_columns import ANCHOR, AUDIT, AUTO, BACKTEST, TITLE
-from .kind import Kind
+from ....history.spellings import SERIALS
+from ... import style, table_sheets
+from ...tables import Column
+from .. import history_columns
+from ..history_columns import ANCHOR, AUDIT, AUTO, BACKTEST, TITLE
+from ..kind import Kind
 
 
 def _colour(column: Column) -> str:
@@ -27,7 +27,9 @@ def add_sheet(book: Workbook, kind: Kind) -> None:
     columns = [c for c in history_columns.layout(kind.picked_up).columns if c not in left_out]
     at = {column.key: get_column_letter(number) for number, column in enumerate(columns, 1)}
     for colour, (first, *others) in ((c, list(run)) for c, run in groupby(columns, _colour)):
-        tables.lay_out(sheet, 1, [first, *others], kind.quantity, columns.index(first) + 1, colour)
+        table_sheets.lay_out(
+            sheet, 1, [first, *others], kind.quantity, columns.index(first) + 1, colour
+        )
     sheet.column_dimensions["A"].width, sheet.column_dimensions["B"].width = kind.name_widths
     if kind.named_editions:
         # Excel would take a typed 2026-02 for a date, and so for another edition.

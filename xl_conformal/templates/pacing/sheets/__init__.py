@@ -1,0 +1,1 @@
+"""How each sheet of an empty pacing workbook looks. A refresh needs none of this."""
