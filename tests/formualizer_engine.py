@@ -68,7 +68,7 @@ def _copy(runs: Sequence[Run], names: Mapping[str, Area]) -> bytes:
             archive.writestr("xl/_rels/workbook.xml.rels", _links("worksheet", paths))
             archive.writestr("xl/workbook.xml", _index(list(sheets), names))
             for path, sheet in zip(paths, sheets.values(), strict=True):
-                archive.writestr(f"xl/{path}", sheet.xml())
+                archive.writestr(f"xl/{path}", b"".join(sheet.xml()))
         return buffer.getvalue()
 
 

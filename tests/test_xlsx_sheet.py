@@ -9,7 +9,8 @@ import pytest
 from xl_conformal import InputError
 from xl_conformal.xlsx.cell import CellError
 from xl_conformal.xlsx.package import Package
-from xl_conformal.xlsx.sheet import ROWS_AT_ONCE, Sheet
+from xl_conformal.xlsx.sheet import Sheet
+from xl_conformal.xlsx.sheet_xml import ROWS_AT_ONCE
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 

@@ -4,9 +4,11 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+
+from isal import isal_zlib
 
 from ..checks import limits
 from ..checks.errors import InputError
@@ -51,12 +53,17 @@ def open_archive(data: bytes) -> Iterator[zipfile.ZipFile]:
         raise InputError(f"It is damaged or not a workbook ({error}). Restore a copy.") from None
 
 
-def zipped(parts: Mapping[str, bytes], dates: Mapping[str, Date]) -> bytes:
+def zipped(parts: Mapping[str, Iterable[bytes]], dates: Mapping[str, Date]) -> bytes:
+    """Each part comes in pieces."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
-        for path, data in parts.items():
+        for path, pieces in parts.items():
             entry = zipfile.ZipInfo(path, dates.get(path, _NO_DATE))
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED, compresslevel=2)
+            entry.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(entry, "w") as part:
+                # Four times as quick as zlib. Should zipfile rename this, it will use its own.
+                part._compressor = isal_zlib.compressobj(wbits=-zlib.MAX_WBITS)  # type: ignore[attr-defined]
+                part.writelines(pieces)
     return buffer.getvalue()
 
 

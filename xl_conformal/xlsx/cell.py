@@ -6,8 +6,10 @@ A cell's XML is held from just after its address, so that cells which are alike 
 import html
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar
+
+import orjson
 
 _UNWRITABLE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
@@ -43,13 +45,23 @@ def same(saved: Scalar, fresh: Scalar, share: float = 1e-10) -> bool:
     return saved == fresh
 
 
-def once_each(function: Callable[[Any], Result], values: Sequence[Any]) -> list[Result]:
-    """`function` of each value, for a column in which most values come again and again."""
+def once_each(
+    function: Callable[[Any], Result],
+    values: Sequence[Any],
+    for_numbers: Callable[[list[float]], Iterable[Result]] | None = None,
+) -> list[Result]:
+    """`function` of each value, for a column in which most values come again and again.
+
+    `for_numbers` gives the same answers for many plain numbers at once.
+    """
     # Python takes TRUE for 1, and an error for the text that spells it.
     if not {bool, CellError}.isdisjoint(map(type, values)):
         return list(map(function, values))
-    distinct = set(values)
-    results = dict(zip(distinct, map(function, distinct), strict=True))
+    distinct, results = set(values), {}
+    if for_numbers:
+        numbers = [value for value in distinct if type(value) is float]
+        results = dict(zip(numbers, for_numbers(numbers), strict=False))
+    results.update((value, function(value)) for value in distinct.difference(results))
     return list(map(results.__getitem__, values))
 
 
@@ -72,6 +84,17 @@ def ending(value: Scalar, formula: str) -> str:
     if formula or isinstance(value, CellError):
         return f' t="{"e" if isinstance(value, CellError) else "str"}">{formula}<v>{text}</v></c>'
     return f' t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+
+
+def endings(style: str, values: Sequence[Scalar], formula: str) -> list[str]:
+    """`ending` for each of a column's values, after `style`."""
+    before, _, after = (style + ending(0.0, formula)).rpartition("0")
+
+    def of_numbers(numbers: list[float]) -> list[str]:
+        digits = orjson.dumps(numbers).decode()[1:-1] + ","
+        return (before + digits.replace(".0,", ",").replace(",", f"{after}\0{before}")).split("\0")
+
+    return once_each(lambda value: style + ending(value, formula), values, of_numbers)
 
 
 def unescaped(text: str) -> str:

@@ -145,9 +145,10 @@ def _write(cache: Element, points: Mapping[int, str], count: int) -> None:
     last.set("val", str(count))
     # A point may have a format of its own.
     old = {int(point.attrib["idx"]): dict(point.attrib) for point in cache.iterfind("{*}pt")}
-    cache[:] = [element for element in cache if markup.local_name(element) != "pt"]
+    etree.strip_elements(cache, "{*}pt")
+    namespace = f"{{{etree.QName(cache).namespace}}}"
     for at, text in points.items():
-        point = markup.append(cache, "pt", **old.get(at, {"idx": str(at)}))
-        markup.append(point, "v").text = text
+        point = etree.SubElement(cache, f"{namespace}pt", old.get(at) or {"idx": str(at)})
+        etree.SubElement(point, f"{namespace}v").text = text
         last.addnext(point)
         last = point

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from .addresses import LAST_COLUMN, LAST_ROW, Area, column_letters, column_number, quoted
 
-_LETTER = r"[\w.\\?\u0080-\U0010ffff]"
+# A letter, a digit, one of _.\? or anything beyond ASCII. As a range, that is slow to compile.
+_LETTER = r"[^\x00-\-/:->@\[\]^`{-\x7f]"
 _SHEET = rf"'(?:[^']|'')+'|(?:\[\d+\])?{_LETTER}+|\[\d+\]"
 _COLUMN, _ROW = r"\$?[A-Z]{1,3}", r"\$?[0-9]+"
 _CELL = _COLUMN + _ROW

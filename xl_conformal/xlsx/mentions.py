@@ -92,8 +92,8 @@ def change_part(book: Package, path: str, change: Change) -> None:
 
 def _change_cells(book: Package, name: str, change: Change) -> None:
     sheet = book[name]
-    for column, cells in sheet.cells.items():
-        for row in [row for row, cell in cells.items() if "</f>" in cell]:
+    for column in sheet.cells:
+        for row in sheet.spelled_rows(column):
             formula = sheet.formula(column, row)
             if formula and (text := change(formula.text)) != formula.text:
                 sheet.set_formula(column, row, formula._replace(text=text))

@@ -2,15 +2,15 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from typing import NamedTuple
 
 from ..checks.errors import InputError
 from . import markup
-from .addresses import LAST_ROW, Area, Place, area_of
-from .archive import open_archive, require_modest_sheet, zipped
+from .addresses import LAST_ROW, Area, Place, area_of, column_number
+from .archive import SMALL_RANGE, open_archive, require_modest_sheet, zipped
 from .cell import Formula, Scalar, unescaped
 from .markup import Element
 from .sheet import Sheet
@@ -147,8 +147,11 @@ class Package:
 
     def __getitem__(self, name: str) -> Sheet:
         if name not in self.loaded:
-            require_modest_sheet(self.sheet_xml(name))
-            self.loaded[name] = Sheet(self.sheet_xml(name), self.shared_strings)
+            sheet = Sheet(self.sheet_xml(name), self.shared_strings)
+            width = max(map(column_number, sheet.cells), default=0)
+            if max(sheet.rows, default=0) * width > SMALL_RANGE:
+                require_modest_sheet(self.sheet_xml(name))
+            self.loaded[name] = sheet
         return self.loaded[name]
 
     def surroundings(self, name: str) -> Element:
@@ -269,11 +272,12 @@ class Package:
             self.parts[path] = markup.serialised(root)
 
     def to_bytes(self) -> bytes:
-        parts = self.parts | {
+        parts: dict[str, Iterable[bytes]] = {path: [data] for path, data in self.parts.items()}
+        parts |= {
             self.paths[name]: sheet.xml() for name, sheet in self.loaded.items() if sheet.edited
         }
         if self._index_differs:
-            parts[INDEX] = markup.serialised(self.index)
+            parts[INDEX] = [markup.serialised(self.index)]
         return zipped(parts, self._dates)
 
 

@@ -83,7 +83,7 @@ def refuse_edits(book: Package, run: Run, known: Sequence[str] = ()) -> None:
     """
     sheet, last = book[run.sheet], max(run.last, run.ended)
     cells = sheet.cells[run.column]
-    inside = [row for row in cells if run.first <= row <= last]
+    inside = [row for row in sheet.unshared_rows(run.column) if run.first <= row <= last]
     spelled = (row for row in inside if "</f>" in cells[row])
     shapes = {row: shape(_formula_text(cells[row])) for row in spelled}
     if known:

@@ -6,21 +6,18 @@ as text, since a tree of half a million is slow to build; lxml first respells an
 
 import html
 import re
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from itertools import chain, compress, repeat
+from itertools import compress, repeat
 from typing import NamedTuple
 
 from ..checks.errors import InputError
 from . import markup
-from .addresses import column_number
-from .cell import Formula, Scalar, attribute, ending, is_filled, once_each, same, style_of, value_of
+from .cell import Formula, Scalar, attribute, ending, endings, is_filled, same, style_of, value_of
+from .sheet_xml import Pieces, put_together, taken_apart
 
-_CELL_START = re.compile(r'<c r="([A-Z]+)\d+"')
 _FORMULA = re.compile(r"<f\b([^>]*+)(?:(?<=/)>|>([^<]*)</f>)")
-_ROW = re.compile(r'<row ([^>]*?\br="(\d+)"[^>]*?)/?>')
-ROWS_AT_ONCE = 500
 # What a worksheet may hold, in the order required, as far as the last that we ever add.
 LAYOUT = """sheetPr dimension sheetViews sheetFormatPr cols sheetData sheetCalcPr sheetProtection
     protectedRanges scenarios autoFilter sortState dataConsolidate customSheetViews mergeCells
@@ -37,42 +34,25 @@ class Formulas(NamedTuple):
 NO_FORMULAS = Formulas()
 
 
-class _Alike(dict[str, str]):
-    """One string for all the cells that are alike, which keeps a pass over a column quick."""
-
-    def __missing__(self, cell: str) -> str:
-        self[cell] = kept = cell.rstrip()
-        return kept
-
-
 class Sheet:
     """Each cell's XML by column letter and row, and the XML before and after the cells."""
 
     def __init__(self, xml: bytes, shared_strings: Sequence[str]) -> None:
         self.edited, self._value_of = False, cache(partial(value_of, shared_strings))
-        if not self._load(xml, "") and not self._load(markup.plain_sheet(xml), " "):
+        pieces = taken_apart(xml) or taken_apart(markup.plain_sheet(xml))
+        if pieces is None:
             raise InputError("A sheet is damaged. Open the workbook in Excel and save it.")
-        self._as_loaded = {column: dict(cells) for column, cells in self.cells.items()}
+        self.head, self.tail, self.rows, self.cells = pieces
+        # For the columns that have been edited, and for those that have been searched since.
+        self._as_loaded: dict[str, dict[int, str]] = {}
+        self._unshared: dict[str, list[int]] = {}
 
-    def _load(self, xml: bytes, after_tag: str) -> bool:
-        """Returns whether every tag that could be a cell or a row was understood."""
-        self.head, body, self.tail = _around_cells(xml.decode())
-        by_row = _ROW.split(body)[1:]
-        self.rows = dict(zip(map(int, by_row[1::3]), by_row[::3], strict=True))
-        self.cells: dict[str, dict[int, str]] = defaultdict(dict)
-        cells, alike, count = self.cells, _Alike(), 0
-        for row, inside in zip(self.rows, by_row[2::3], strict=False):
-            by_cell = _CELL_START.split(inside.rpartition("</row>")[0])
-            for column, cell in zip(by_cell[1::2], by_cell[2::2], strict=True):
-                cells[column][row] = alike[cell]
-            count += len(by_cell) // 2
-        return (
-            self.tail.rstrip().endswith("</worksheet>")
-            and "<!" not in body
-            and len(self.rows) == body.count("<row")
-            and count == body.count(f"<c{after_tag}")
-            and all(cell.endswith(("</c>", "/>")) for cell in alike.values())
-        )
+    def _editing(self, column: str) -> dict[int, str]:
+        if column not in self._as_loaded:
+            self._as_loaded[column] = dict(self.cells[column])
+        self._unshared.pop(column, None)
+        self.edited = True
+        return self.cells[column]
 
     def value(self, column: str, row: int) -> Scalar:
         """The cell's value or saved result, or None."""
@@ -83,7 +63,9 @@ class Sheet:
 
     def changed_rows(self, column: str) -> list[int]:
         """The rows whose value is no longer the one that was loaded."""
-        old, new = self._as_loaded.get(column, {}), self.cells[column]
+        if column not in self._as_loaded:
+            return []
+        old, new = self._as_loaded[column], self.cells[column]
         return sorted(
             row
             for row in old.keys() | new.keys()
@@ -100,8 +82,31 @@ class Sheet:
         formula = self.formula(column, row)
         return {"TRUE()": True, "FALSE()": False}.get(formula.text if formula else "")
 
-    def formula_rows(self, column: str) -> list[int]:
-        return [row for row, cell in self.cells[column].items() if "<f" in cell]
+    def formula_rows(self, column: str, skipped: Sequence[range] = ()) -> list[int]:
+        cells = self.cells[column]
+        if not skipped:
+            # Most columns of data have few different cells, and no formula.
+            if "<f" not in "".join(set(cells.values())):
+                return []
+            return [row for row, cell in cells.items() if "<f" in cell]
+        rows = sorted(cells)
+        for gap in skipped:
+            del rows[bisect_left(rows, gap.start) : bisect_left(rows, gap.stop)]
+        return [row for row in rows if "<f" in cells[row]]
+
+    def unshared_rows(self, column: str) -> list[int]:
+        """All but those whose cells only share the formula of another."""
+        if column not in self._unshared:
+            cells = self.cells[column].items()
+            self._unshared[column] = [
+                row for row, cell in cells if "</f>" in cell or "<f" not in cell
+            ]
+        return self._unshared[column]
+
+    def spelled_rows(self, column: str) -> list[int]:
+        """Those whose cells have a formula's text."""
+        cells = self.cells[column]
+        return [row for row in self._unshared.get(column, cells) if "</f>" in cells[row]]
 
     def filled_rows(self, column: str) -> list[int]:
         cells = self.cells[column]
@@ -128,8 +133,7 @@ class Sheet:
         cell = self.cells[column].get(row, "")
         kept = {"s": self.style(column, row) or style, "cm": formula and attribute(cell, "cm")}
         tag = "".join(f' {name}="{setting}"' for name, setting in kept.items() if setting)
-        self.cells[column][row] = tag + ending(value, formula.xml() if formula else "")
-        self.edited = True
+        self._editing(column)[row] = tag + ending(value, formula.xml() if formula else "")
 
     def fill(
         self,
@@ -140,37 +144,31 @@ class Sheet:
         formulas: Formulas = NO_FORMULAS,
     ) -> None:
         """`write` for many cells. Past the end of `values`, they have none."""
-        cells, usual = self.cells[column], f' s="{style or 0}"'
+        cells, usual = self._editing(column), f' s="{style or 0}"'
         styled_otherwise = {row: cell for row, cell in cells.items() if usual not in cell}
         values = [*values, *repeat(None, len(rows) - len(values))]
-        fresh = once_each(lambda value: usual + ending(value, formulas.later), values)
+        fresh = endings(usual, values, formulas.later)
         for place, formula in enumerate(formulas.first):
             fresh[place] = usual + ending(values[place], formula)
         cells.update(zip(rows, fresh, strict=False))
         for row in styled_otherwise.keys() & rows if styled_otherwise else ():
             if own := style_of(styled_otherwise[row]):
                 cells[row] = f' s="{own}"{cells[row].removeprefix(usual)}'
-        self.edited = True
 
     def clear(self, column: str, rows: range) -> None:
-        cells = self.cells[column]
-        for row in cells.keys() & rows:
-            del cells[row]
-            self.edited = True
+        for row in self.cells[column].keys() & rows:
+            del self._editing(column)[row]
 
     def move(self, column: str, moves: Mapping[int, int]) -> None:
-        cells = self.cells[column]
+        cells = self._editing(column)
         lifted = {new: cells.pop(old) for old, new in moves.items() if old in cells}
         for new in moves.values():
             cells.pop(new, None)
         cells.update(lifted)
-        self.edited = True
 
     def unused_share(self) -> int:
         """A shared-formula number above any on the sheet."""
-        leaders = (
-            cell for cells in self.cells.values() for cell in cells.values() if "</f>" in cell
-        )
+        leaders = (cells[row] for c, cells in self.cells.items() for row in self.spelled_rows(c))
         return max(map(int, re.findall(r' si="(\d+)"', "".join(leaders))), default=-1) + 1
 
     def is_hidden(self, row: int) -> bool:
@@ -197,46 +195,8 @@ class Sheet:
 
     def set_formula(self, column: str, row: int, formula: Formula) -> None:
         """Respell a cell's formula, keeping its saved result."""
-        cells = self.cells[column]
-        cells[row], self.edited = _FORMULA.sub(lambda _: formula.xml(), cells[row], count=1), True
+        cells = self._editing(column)
+        cells[row] = _FORMULA.sub(lambda _: formula.xml(), cells[row], count=1)
 
-    def xml(self) -> bytes:
-        extents = {
-            column: range(min(cells), max(cells) + 1)
-            for column in sorted(self.cells, key=column_number)
-            if (cells := self.cells[column])
-        }
-        rows = sorted(set(self.rows).union(*self.cells.values()))
-        extent = f"A1:{list(extents)[-1]}{rows[-1]}" if extents else "A1"
-        pieces = [re.sub(r'(<dimension ref=")[^"]*', rf"\g<1>{extent}", self.head), "<sheetData>"]
-        # A stretch at a time, so that a short column costs nothing below its end.
-        for place in range(0, len(rows), ROWS_AT_ONCE):
-            some = rows[place : place + ROWS_AT_ONCE]
-            columns = (c for c, e in extents.items() if e.start <= some[-1] and some[0] < e.stop)
-            pieces.append(self._rows_xml(some, columns))
-        return b"".join(map(str.encode, [*pieces, "</sheetData>", self.tail]))
-
-    def _rows_xml(self, rows: list[int], columns: Iterable[str]) -> str:
-        numbers = [f'{row}"' for row in rows]
-        pieces: list[Iterable[str]] = [map(self._row_start, rows)]
-        for column in columns:
-            start, cells = f'<c r="{column}', list(map(self.cells[column].get, rows, repeat("")))
-            if all(cells):
-                pieces += repeat(start), numbers, cells
-            else:
-                pairs = zip(numbers, cells, strict=True)
-                pieces.append([cell and start + number + cell for number, cell in pairs])
-        return "".join(chain.from_iterable(zip(*pieces, repeat("</row>"), strict=False)))
-
-    def _row_start(self, row: int) -> str:
-        tag = self.rows.get(row) or f'r="{row}"'
-        return "<row " + (re.sub(r' spans="[^"]*"', "", tag) if "spans" in tag else tag) + ">"
-
-
-def _around_cells(xml: str) -> tuple[str, str, str]:
-    """What comes before the cells, the cells, and what follows. Unless whole, nothing follows."""
-    head, *rest = re.split(r"<sheetData\s*(/?)>", xml, maxsplit=1)
-    if not rest or rest[0]:
-        return head, "", "".join(rest[1:])
-    body, ended, tail = rest[1].rpartition("</sheetData>")
-    return head, body, tail if ended else ""
+    def xml(self) -> Iterator[bytes]:
+        return put_together(Pieces(self.head, self.tail, self.rows, self.cells))

@@ -19,7 +19,7 @@ _SHEET_NAME = re.compile(r"(?!')[^\[\]:*?/\\\x00-\x1f]{1,31}(?<!')")
 def copy_sheet(source: Package, name: str, target: Package, position: int) -> None:
     """`position` counts tabs from 0. The workbook's own defined names are not copied."""
     _require_free(name, target.tabs)
-    sheet = markup.parsed(source[name].xml())
+    sheet = markup.parsed(b"".join(source[name].xml()))
     _require_portable(source, name, sheet)
     _restyle(sheet, source, target)
     _supply_theme(source, target)

@@ -29,7 +29,7 @@ def _shared_texts(sheet: Sheet) -> dict[str, tuple[str, int, int]]:
     """Each shared formula's text, and the column and row that it is written for."""
     texts = {}
     for column, cells in sheet.cells.items():
-        for row in (row for row, cell in cells.items() if "</f>" in cell and " si=" in cell):
+        for row in (row for row in sheet.spelled_rows(column) if " si=" in cells[row]):
             if (formula := sheet.formula(column, row)) and formula.text:
                 texts[formula.setting("si")] = formula.text, column_number(column), row
     return texts
@@ -43,9 +43,7 @@ def formula_cells(book: Package, skipped: Sequence[Area] = ()) -> Iterator[Formu
         for column in list(sheet.cells):
             gaps = [area for area in on_sheet if area.left <= column_number(column) <= area.right]
             if not any(area.top <= 1 and area.bottom == LAST_ROW for area in gaps):
-                rows = sheet.formula_rows(column)
-                for gap in gaps:
-                    rows = [row for row in rows if not gap.top <= row <= gap.bottom]
+                rows = sheet.formula_rows(column, [range(gap.top, gap.bottom + 1) for gap in gaps])
                 found += [(row, column_number(column), column) for row in rows]
         shared = None
         for row, number, column in sorted(found):
