@@ -14,21 +14,21 @@ _PREFIXES = re.compile(r"^(?:.*!)?(?:_XL(?:FN|WS|UDF)\.|_XLDUDF_)*")
 UNREADABLE = "?"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Literal:
     """None is an argument that was left out."""
 
     value: Scalar
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Reference:
     """Cells, a defined name or part of a table."""
 
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Call:
     """A function or an operator. An array constant is "{" around a "," for each row."""
 
@@ -37,6 +37,11 @@ class Call:
 
 
 Node = Literal | Reference | Call
+
+
+@lru_cache(maxsize=1024)
+def _without_prefix(name: str) -> str:
+    return _PREFIXES.sub("", name.upper())
 
 
 def _tree(node: formualizer.ASTNode) -> Node:
@@ -48,7 +53,8 @@ def _tree(node: formualizer.ASTNode) -> Node:
     if kind == "Literal":
         value = node.to_dict()["value"]
         if isinstance(value, str):
-            return Literal(CellError(value) if node.to_formula().startswith("=#") else value)
+            is_error = value.startswith("#") and node.to_formula().startswith("=#")
+            return Literal(CellError(value) if is_error else value)
         return Literal(value if isinstance(value, bool) else float(value))
     arguments = tuple(map(_tree, node.children()))
     if kind == "Array":
@@ -58,7 +64,7 @@ def _tree(node: formualizer.ASTNode) -> Node:
     if kind == "UnaryOp":
         return Call(f"unary {node.get_operator()}", arguments)
     name = node.get_operator() or node.get_function_name() or kind
-    return Call(_PREFIXES.sub("", name.upper()), arguments)
+    return Call(_without_prefix(name), arguments)
 
 
 @lru_cache(maxsize=4096)

@@ -46,10 +46,11 @@ class Cells:
         return Span.of([span.at(1) for span in spans])
 
     def _items(self, name: str) -> ByPlace:
-        return ByPlace(self.span(name).values)
+        span = self.span(name)
+        return ByPlace(span.column.values, span.start, span.stop)
 
     def columns(self, name: str) -> ByPlace:
-        return ByPlace(lambda: self._spans(name))
+        return ByPlace(self._spans(name))
 
     def value(self, name: str) -> Any:
         area = self.names[name]

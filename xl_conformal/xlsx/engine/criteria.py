@@ -11,7 +11,15 @@ from .ranges import Span
 from .values import BLANK, NUMBERS, Failure, key
 
 Criterion = tuple[Span, str, Any]
-_TESTS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+FEW_ROWS = 24
+_TESTS = {
+    "=": operator.eq,
+    "<>": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
 
 
 def as_joined(operand: Any) -> Any:
@@ -26,10 +34,7 @@ def _holds(criterion: Criterion, places: Any) -> Any:
     if isinstance(operand, Failure):
         operand.fail()
     if type(operand) in NUMBERS:
-        numbers = span.numbers()[places]
-        if sign in _TESTS:
-            return _TESTS[sign](numbers, operand)
-        return numbers == operand if sign == "=" else numbers != operand
+        return _TESTS[sign](span.numbers()[places], operand)
     rows = slice(span.start, span.stop)
     if sign == "<>" and operand == "":
         return ~span.column.blank[rows][places]
@@ -41,12 +46,19 @@ def _places(criteria: Sequence[Criterion]) -> Any:
     """The places at which all hold. An equality, if it comes first, is looked up."""
     span, sign, operand = criteria[0]
     if sign == "=" and not isinstance(operand, Failure):
-        rows = span.rows_holding(0 if operand is BLANK else operand)
-        places = np.array(rows, np.intp) - span.start
+        start = span.start
+        places: Any = [row - start for row in span.rows_holding(0 if operand is BLANK else operand)]
     else:
         places = _holds(criteria[0], slice(None)).nonzero()[0]
     for criterion in criteria[1:]:
-        places = places[_holds(criterion, places)]
+        span, sign, operand = criterion
+        if type(places) is list and len(places) < FEW_ROWS and type(operand) in NUMBERS:
+            # As `_holds`, without the cost of calling numpy.
+            test, figure, start = _TESTS[sign], span.column.numbers(span.stop).item, span.start
+            places = [place for place in places if test(figure(start + place), operand)]
+        else:
+            places = np.asarray(places, np.intp)
+            places = places[_holds(criterion, places)]
     return places
 
 

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+import operator
 from bisect import bisect_right
 from collections.abc import Callable
 from decimal import ROUND_HALF_UP, ROUND_UP
@@ -92,6 +93,8 @@ def _numbers(arguments: tuple[Any, ...]) -> list[float]:
 
 def _extreme(pick: Callable[..., float], of_range: np.ufunc, *arguments: Any) -> float:
     """Each range is first cut down to one number, as it may be long and is read on every row."""
+    if NUMBERS.issuperset(map(type, arguments)):
+        return pick(arguments)
     if Span in map(type, arguments):
         arguments = tuple(
             of_range.reduce(each.checked().numbers(), keepdims=True) if type(each) is Span else each
@@ -104,8 +107,7 @@ def _count(*arguments: Any) -> int:
     count = 0
     for argument in arguments:
         if type(argument) is Span:
-            numbers = argument.numbers()
-            count += int(np.count_nonzero(numbers == numbers))
+            count += argument.column.count(argument.start, argument.stop)
         else:
             count += type(argument) in NUMBERS
     return count
@@ -209,7 +211,6 @@ def _date(serial: Any) -> dt.date:
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     "ABS": math.fabs,
-    "AND": lambda *tests: all(tests),
     "AVERAGE": _average,
     "COUNT": _count,
     "COUNTA": lambda span: int(np.count_nonzero(~span.column.blank[span.start : span.stop])),
@@ -232,8 +233,7 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "MONTH": lambda serial: _date(serial).month,
     "N": _number_or_0,
     "NA": _not_found,
-    "NOT": lambda test: not test,
-    "OR": lambda *tests: any(tests),
+    "NOT": operator.not_,
     "RANK": _rank,
     "ROUND": partial(_rounded, ROUND_HALF_UP),
     "ROUNDUP": partial(_rounded, ROUND_UP),

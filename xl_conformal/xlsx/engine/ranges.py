@@ -1,11 +1,10 @@
 """Columns of cells, and the stretches of them that formulas read."""
 
-import operator
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -16,18 +15,20 @@ from ..cell import CellError
 from .values import BLANK, NUMBERS, Operation, Text, give_operators, key, spelled
 
 OUTSIDE = CellError("#REF!")
+FEW_PLACES = 100
 
 
 class Column:
     """`values` has one for each row, from a row 0 that is not on the sheet.
 
-    While it is being worked out, only `numbers` may be asked for, and only of the finished rows.
+    While it is being worked out, only its numbers may be asked for, and only of the finished rows.
     """
 
     def __init__(self, values: list[Any]) -> None:
         self.values = values
         self.failed_rows: list[int] = []
         self._numbers, self._converted = np.empty(len(values)), 0
+        self._counts = [0]
 
     def numbers(self, stop: int) -> Floats:
         """NaN for anything else. It is right for the rows before `stop`."""
@@ -36,6 +37,14 @@ class Column:
             figures = [value if type(value) in NUMBERS else np.nan for value in fresh]
             self._numbers[self._converted : stop], self._converted = figures, stop
         return self._numbers
+
+    def count(self, start: int, stop: int) -> int:
+        """Of the numbers in those rows."""
+        counts = self._counts
+        if stop >= len(counts):
+            fresh = map(NUMBERS.__contains__, map(type, self.values[len(counts) - 1 : stop]))
+            counts += accumulate(fresh, initial=counts.pop())
+        return counts[stop] - counts[start]
 
     @cached_property
     def keys(self) -> np.ndarray:
@@ -53,6 +62,11 @@ class Column:
         return np.array([value is BLANK for value in self.values])
 
     @cached_property
+    def empty(self) -> np.ndarray:
+        """Blank, or text with no characters."""
+        return np.array([v is BLANK or (type(v) is Text and not len(v)) for v in self.values])
+
+    @cached_property
     def ordered(self) -> Floats:
         """Figures that compare with a number as the cells do."""
         numbers = self.numbers(len(self.values))
@@ -62,16 +76,18 @@ class Column:
 class ByPlace(dict[float, Any]):
     """What INDEX finds at each place, from 1. A dict takes 3.0 for 3, as a list would not."""
 
-    def __init__(self, items: Callable[[], Sequence[Any]]) -> None:
-        self._items = items
+    def __init__(self, items: Sequence[Any], start: int = 0, stop: int | None = None) -> None:
+        self._items, self._places = items, range(len(items))[start:stop]
 
     def __missing__(self, place: Any) -> Any:
-        if not self:
-            self.update(enumerate(self._items(), 1))
-        whole = int(float(place))
-        if whole not in self:
+        whole = int(place)
+        if not 0 < whole <= len(self._places):
             raise Failed(OUTSIDE)
-        return self[whole]
+        # Many a long column is read in only a few places.
+        if len(self) == FEW_PLACES:
+            self.update(enumerate(map(self._items.__getitem__, self._places), 1))
+        self[whole] = item = self._items[self._places[whole - 1]]
+        return item
 
 
 class Span:
@@ -103,13 +119,13 @@ class Span:
         return self
 
     def at(self, place: Any) -> Any:
-        row = self.start - 1 + int(float(place))
+        row = self.start - 1 + int(place)
         if not self.start <= row < self.stop:
             raise Failed(OUTSIDE)
         return self.column.values[row]
 
     def between(self, one: Any, other: Any) -> "Span":
-        first, last = int(float(one)), int(float(other))
+        first, last = int(one), int(other)
         if first > last:
             first, last = last, first
         if first < 1 or self.start + last > self.stop:
@@ -129,7 +145,7 @@ class Span:
         if other is BLANK:
             return np.maximum(self == 0, self == "")
         if other == "":
-            return np.fromiter(map(operator.eq, self.values(), repeat("")), float)
+            return self.checked().column.empty[self.start : self.stop].astype(float)
         return (self.checked().column.keys[self.start : self.stop] == key(other)).astype(float)
 
     def __ne__(self, other: Any) -> Any:

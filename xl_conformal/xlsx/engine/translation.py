@@ -4,6 +4,7 @@ Only our own formulas are translated. No value from a workbook ever becomes part
 """
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from types import CodeType
 from typing import Any, NamedTuple
@@ -24,6 +25,8 @@ _CELL = re.compile(r"([A-Z]+)(\$?)(\d+)")
 _TEXT_OR_CELL = re.compile(rf'"[^"]*"|\b{_CELL.pattern}\b(?!\()')
 _CRITERION = re.compile(r"(<>|[<>]?=|[<>])?(.*)")
 _AS_IN_PYTHON = {"+", "-", "*", "/", "<", "<=", ">", ">="}
+_NEVER_BLANK = {"N", "COUNT", "COUNTIF", "COUNTIFS"}
+_NO_TEXT = Literal("")
 _HELPERS = {
     **FUNCTIONS,
     **{name: run for name, (run, _) in criteria.WITH_CRITERIA.items()},
@@ -102,9 +105,16 @@ def _rows(cells: str) -> tuple[str, list[Row]]:
 
 def _as_text(node: Node) -> Node | None:
     """The x of x&""."""
-    if isinstance(node, Call) and node.name == "&" and node.arguments[1] == Literal(""):
+    if isinstance(node, Call) and node.name == "&" and node.arguments[1] == _NO_TEXT:
         return node.arguments[0]
     return None
+
+
+def _may_be_a_cell(node: Node) -> bool:
+    """Only a cell holds an error. Anything else raises it."""
+    if isinstance(node, Call) and node.name in ("IF", "IFERROR"):
+        return any(map(_may_be_a_cell, node.arguments[1:]))
+    return isinstance(node, Reference) or (isinstance(node, Call) and node.name == "INDEX")
 
 
 class _Translation:
@@ -134,6 +144,9 @@ class _Translation:
             raise NotImplementedError(f"The engine has no {name}.")
         return f"{name}({','.join(self._argument(name, *each) for each in enumerate(given))})"
 
+    def values(self, nodes: Sequence[Node]) -> str:
+        return ",".join(map(self.value, nodes))
+
     def _argument(self, function: str, place: int, node: Node) -> str:
         if RANGE_ARGUMENT.get(function) == place:
             return self._span(node)
@@ -142,7 +155,7 @@ class _Translation:
         if function in ("COUNT", "ISNUMBER", "ISTEXT"):
             return self._if_error(node, Literal(False))
         if function in ("MIN", "MAX") and self.array and node.name == "IF":
-            return f"each_if({','.join(map(self.value, node.arguments))})"
+            return f"each_if({self.values(node.arguments)})"
         return self.value(node)
 
     def _constant(self, value: Any) -> str:
@@ -201,7 +214,8 @@ class _Translation:
         return f"({self.value(yes)} if {self.value(test)} else {self.value(no)})"
 
     def _if_error(self, tried: Node, instead: Node) -> str:
-        attempt = f" try: return unless_error({self.value(tried)})"
+        result = self.value(tried)
+        attempt = f" try: return {'unless_error' * _may_be_a_cell(tried)}({result})"
         rescue = f" except ERRORS: return {self.value(instead)}"
         name = f"attempt_{len(self.definitions)}"
         self.definitions.append(f"def {name}(row):\n{attempt}\n{rescue}")
@@ -209,15 +223,20 @@ class _Translation:
 
     def _equal(self, left: Node, right: Node) -> str:
         # Python agrees unless letter case matters, or a blank meets 0.
-        if right == Literal(""):
+        if right == _NO_TEXT:
             return f"({self.value(left)}=='')"
-        if isinstance(right, Literal) and isinstance(right.value, float) and right.value:
+        counts = isinstance(left, Call) and left.name in _NEVER_BLANK
+        if (
+            isinstance(right, Literal)
+            and isinstance(right.value, float)
+            and (right.value or counts)
+        ):
             return f"({self.value(left)}=={right.value})"
         compare = "equal_to_each" if isinstance(right, Call) and right.name == "{" else "equal"
         return f"{compare}({self.value(left)},{self.value(right)})"
 
     def _unequal(self, left: Node, right: Node) -> str:
-        if right == Literal(""):
+        if right == _NO_TEXT:
             return f"({self.value(left)}!='')"
         if (one := _as_text(left)) and (other := _as_text(right)):
             return f"spelled_apart({self.value(one)},{self.value(other)})"
@@ -226,7 +245,7 @@ class _Translation:
     def _joined(self, *parts: Node) -> str:
         while isinstance(parts[0], Call) and parts[0].name == "&":
             parts = (*parts[0].arguments, *parts[1:])
-        return f"joined({','.join(map(self.value, parts))})"
+        return f"joined({self.values(parts)})"
 
     def _row(self, cell: Node | None = None) -> str:
         return _rows(cell.text)[1][0].source() if isinstance(cell, Reference) else "row"
@@ -254,6 +273,8 @@ class _Translation:
 
 
 _SPECIAL: dict[str, Any] = {
+    "AND": lambda self, *tests: f"all(({self.values(tests)},))",
+    "OR": lambda self, *tests: f"any(({self.values(tests)},))",
     "IF": _Translation._if,
     "IFERROR": _Translation._if_error,
     "INDEX": _Translation._index,

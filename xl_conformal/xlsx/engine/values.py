@@ -44,6 +44,9 @@ class Text(str):
         except ValueError:
             raise Failed(BAD_VALUE) from None
 
+    def __int__(self) -> int:
+        return int(float(self))
+
     def __neg__(self) -> float:
         return -float(self)
 
@@ -84,7 +87,7 @@ class Failure:
     def fail(self, *_: Any) -> NoReturn:
         raise Failed(self.error)
 
-    __eq__ = __ne__ = __bool__ = __float__ = __neg__ = __str__ = fail
+    __eq__ = __ne__ = __bool__ = __float__ = __int__ = __neg__ = __str__ = fail
     __hash__ = object.__hash__
 
 
