@@ -23,10 +23,13 @@ DAY = pd.Timedelta(days=1)
 SERIALS = (10_000, 110_000)
 # A period may be as early as 1700. Elsewhere a date before 1927 is a number in the wrong column.
 EARLIEST_PERIOD = -73_047
+_EPOCH_DAY = EPOCH.toordinal()
 BLANKS = {"", "na", "n/a", "nan", "nat", "null", "none", "-", "–", "—", "tbd", "tbc"}
 
 # A reading gives what the text means under each convention in which it makes sense.
 Reading = dict[str, float]
+# None for a day that does not exist.
+MaybeReading = dict[str, float | None]
 ANY = "any"
 
 # Most cells are like this, and cannot be read two ways, as 1.234 can.
@@ -48,6 +51,7 @@ _CLOCK, _DAY, _GAP = (
     r"(?P<day>\d\d?)(?:st|nd|rd|th)?",
     "[-/., ]",
 )
+_ISO_DATE = re.compile(r"([0-9]{4})-([0-9]{2})-([0-9]{2})")
 _NUMERIC_DATE = re.compile(rf"(\d{{1,4}})([-/. ]) ?(\d\d?)\2 ?(\d{{1,4}})\.?{_CLOCK}")
 # Spelled out, because a general parser makes a date of anything: "4-6 March 2026" is 2004 to one.
 _NAMED_MONTH_DATES = [
@@ -100,20 +104,29 @@ def full_year(year: str) -> int:
 def _calendar(year: str, month: str, day: str, clock: str | None) -> float | None:
     try:
         date = dt.date(full_year(year), int(month), int(day))
-        return _serial(f"{date} {clock.upper()}") if clock else date.toordinal() - EPOCH.toordinal()
+        return _serial(f"{date} {clock.upper()}") if clock else date.toordinal() - _EPOCH_DAY
     except ValueError:
         return None
 
 
 def read_date(value: Any, earliest: int = SERIALS[0]) -> Reading:
-    if is_blank(value):
+    # Most are spelled in one of these two ways.
+    if type(value) is float and SERIALS[0] <= value <= SERIALS[1]:
+        readings: MaybeReading = {ANY: value}
+    elif type(value) is str and (match := _ISO_DATE.fullmatch(value)):
+        readings = {ANY: _calendar(match[1], match[2], match[3], None)}
+    elif is_blank(value) or tidied(str(value)) in BLANKS:
         return {ANY: math.nan}
-    readings: dict[str, float | None] = {}
+    else:
+        readings = _as_dates(value)
+    return {k: v for k, v in readings.items() if v is not None and earliest <= v <= SERIALS[1]}
+
+
+def _as_dates(value: Any) -> MaybeReading:
+    readings: MaybeReading = {}
     text = _WEEKDAY.sub("", tidied(str(value))).strip(" ,")
     if isinstance(value, dt.date | np.datetime64):
         readings[ANY] = _serial(value)
-    elif tidied(str(value)) in BLANKS:
-        return {ANY: math.nan}
     elif re.fullmatch(r"\d{8}(\.0)?", text):
         readings[ANY] = _calendar(text[:4], text[4:6], text[6:8], None)
     elif re.fullmatch(r"\d{5,6}([.,]\d+)?", text):
@@ -129,7 +142,7 @@ def read_date(value: Any, earliest: int = SERIALS[0]) -> Reading:
     elif match := next(filter(None, (form.fullmatch(text) for form in _NAMED_MONTH_DATES)), None):
         month = str(MONTHS.index(match["month"][:3]) + 1)
         readings[ANY] = _calendar(match["year"], month, match["day"], match["clock"])
-    return {k: v for k, v in readings.items() if v is not None and earliest <= v <= SERIALS[1]}
+    return readings
 
 
 def not_a_date(found: Any) -> str:

@@ -39,8 +39,9 @@ _PARTS = {
     HALF_YEARLY: r"(?:h(?P<part>[12])|(?P<before>[12])h)",
     WEEKLY: r"(?:w|wk ?|cw ?|kw ?|week ?)(?P<part>\d\d?)",
 }
+# Compiled only if a period is ever read.
 _WITH_PART = [
-    (form, re.compile(pattern))
+    (form, pattern)
     for form, part in _PARTS.items()
     for year in (_YEAR, _FISCAL)
     for pattern in (year + _GAP + part, part + _GAP + year)
@@ -82,10 +83,10 @@ def _readings(text: str) -> dict[Form, Place]:
     for pattern in _NUMBERED:
         if match := pattern.fullmatch(text):
             found[MONTHLY] = found[WEEKLY] = int(match["year"]), int(match["part"])
-    for form, pattern in _WITH_PART:
-        if match := pattern.fullmatch(text):
+    for form, spelling in _WITH_PART:
+        if match := re.fullmatch(spelling, text):
             part = int(match["part"] or match["before"])
-            if "year" in pattern.groupindex:
+            if "year" in match.re.groupindex:
                 found[form] = full_year(match["year"]), part
             elif form.months and (year := _fiscal_year(match)):
                 found[form._replace(fiscal=True)] = year, part

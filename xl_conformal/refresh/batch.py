@@ -2,19 +2,13 @@
 
 import gc
 import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import BrokenExecutor, Executor, as_completed
 from contextlib import contextmanager
 from functools import partial
-from multiprocessing import get_context, parent_process
 from pathlib import Path
 from typing import TypeVar
-
-from tqdm import tqdm
 
 from ..checks.errors import InputError
 from ..history.entries import Entries
@@ -63,26 +57,15 @@ def _attempt(job: Callable[[], Answer]) -> Answer | str:
         return f"It could not be refreshed, and may be damaged ({type(error).__name__}: {error})."
 
 
-def _end_with_parent() -> None:
-    """A killed parent cannot stop its workers, so each one watches for that."""
-
-    def watch() -> None:
-        parent = parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-
-
 @contextmanager
 def _workers(books: int) -> Iterator[Executor | None]:
     count = min(books, os.cpu_count() or 1)
     if count == 1 or books < FEWEST_FOR_WORKERS:
         yield None
         return
-    pool = ProcessPoolExecutor(count, get_context("spawn"), _end_with_parent)
+    from . import workers
+
+    pool = workers.started(count)
     try:
         yield pool
     finally:
@@ -105,15 +88,19 @@ def _as_they_finish(
         for future in as_completed(started):
             yield started[future], future.result()
             waiting.remove(started[future])
-    except BrokenProcessPool:
+    except BrokenExecutor:
         yield from ((path, "A worker was stopped. Run the refresh again.") for path in waiting)
 
 
 def _run(
     jobs: Mapping[Path, Callable[[], Answer]], pool: Executor | None, doing: str
 ) -> dict[Path, Answer | str]:
-    quiet = len(jobs) == 1 or not sys.stderr.isatty()
-    answers = dict(tqdm(_as_they_finish(jobs, pool), doing, len(jobs), unit="book", disable=quiet))
+    finishing: Iterable[tuple[Path, Answer | str]] = _as_they_finish(jobs, pool)
+    if len(jobs) > 1 and sys.stderr.isatty():
+        from tqdm import tqdm
+
+        finishing = tqdm(finishing, doing, len(jobs), unit="book")
+    answers = dict(finishing)
     return {path: answers[path] for path in jobs}
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 LAST_ROW, LAST_COLUMN = 1_048_576, 16_384
@@ -77,7 +77,7 @@ class Area(NamedTuple):
         return f"{quoted(self.sheet)}!" + re.sub(r"([A-Z]+)", r"$\1$", ref)
 
     def resized(self, height: int, width: int) -> "Area":
-        return self._replace(bottom=self.top + height - 1, right=self.left + width - 1)
+        return Area(self.sheet, self.left, self.top, self.left + width - 1, self.top + height - 1)
 
     def joined(self, other: "Area") -> "Area":
         """The smallest area that holds both."""
@@ -116,6 +116,7 @@ class Area(NamedTuple):
                 yield Place(self.sheet, column_letters(column), row)
 
 
+@lru_cache(maxsize=4096)
 def area_of(refers_to: str) -> Area | None:
     """The area that a defined name points at, if it is a plain one."""
     found = re.fullmatch(r"(?:'(.+)'|([^'!#]+))!(\$[A-Z]+\$\d+(?::\$[A-Z]+\$\d+)?)", refers_to)

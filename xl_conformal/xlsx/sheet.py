@@ -114,7 +114,9 @@ class Sheet:
 
     def last_filled_row(self, column: str) -> int:
         cells = self.cells[column]
-        return next((row for row in sorted(cells, reverse=True) if is_filled(cells[row])), 0)
+        filled = cache(is_filled)
+        rows = sorted(cells, reverse=True)
+        return next(compress(rows, map(filled, map(cells.__getitem__, rows))), 0)
 
     def date_text_rows(self, column: str) -> list[int]:
         """Cells that store a date as ISO text, which `value` cannot tell from other text."""
@@ -172,7 +174,8 @@ class Sheet:
         return max(map(int, re.findall(r' si="(\d+)"', "".join(leaders))), default=-1) + 1
 
     def is_hidden(self, row: int) -> bool:
-        return attribute(f" {self.rows.get(row, '')}", "hidden") in ("1", "true")
+        tag = self.rows.get(row, "")
+        return "hidden" in tag and attribute(f" {tag}", "hidden") in ("1", "true")
 
     def set_hidden(self, row: int, hidden: bool) -> None:
         if hidden != self.is_hidden(row):

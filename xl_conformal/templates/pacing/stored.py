@@ -30,20 +30,21 @@ class Stored:
         self.method = "auto" if with_auto and chosen.score == "relative" else "split"
         rules, shown = chosen.rules(self.method), self.replays[self.method]
         self.learned = (shown.caveat > 0) | (shown.values is not None)
-        self.record = record_of(history, rules, shown)
         self.now = outlook.current(history, rules, shown)
         self.lines = outlook.outlook_frame(self.now)
         self.total = outlook.totals_frame(self.now)
 
     def by_row(self) -> dict[str, Any]:
         auto, latest = self.replays.get("auto"), self._latest_rows()
+        shown = self.replays[self.method]
+        record = record_of(self.history, self.now.rules, shown, np.flatnonzero(latest))
         band = auto.band if auto else Band(*np.full((2, self.history.size), np.nan))
         return {
             "auto_lower": band.lower,
             "auto_upper": band.upper,
             "learned": np.where(self.learned, 1.0, np.nan),
-            "record_closed": np.where(latest, self.record.closed, np.nan),
-            "record_held": np.where(latest, self.record.held, np.nan),
+            "record_closed": np.where(latest, record.closed, np.nan),
+            "record_held": np.where(latest, record.held, np.nan),
             "adaptive_miss": self.replays["aci"].fed,
         }
 

@@ -194,9 +194,10 @@ def _tidy(table: Table, old_last: int, last: int, end: int) -> None:
 
 
 def _style_spare_rows(table: Table, end: int) -> None:
+    rows = set(range(table.first, end + 1))
     for key in (key for key, column in table.columns.items() if column.look == "input"):
         letter, look = table.letters[key], table.column_style(key)
-        if bare := sorted(set(range(table.first, end + 1)) - table.sheet.cells[letter].keys()):
+        if bare := sorted(rows.difference(table.sheet.cells[letter])):
             table.sheet.fill(letter, bare, [], look)
 
 

@@ -14,7 +14,7 @@ from .functions.bulk import BULK
 from .functions.declaring import Here
 from .grids import NO_ELSE, Grid, Range, Value, as_grid, item_by_item
 from .references import References, Site
-from .syntax import Call, Literal, Node, Reference
+from .syntax import LEFT_OUT, Call, Literal, Node, Reference
 from .values import NOT_FOUND, Failed, Unknown, require
 
 # An add-in's function. It is given a grid for each argument, or None for one that is left out.
@@ -140,7 +140,7 @@ class Evaluation:
 
     def _add_in(self, call: Call, site: Site) -> Value:
         given = [
-            None if node == Literal(None) else as_grid(self.value(node, site, Mode.ARRAY))
+            None if node == LEFT_OUT else as_grid(self.value(node, site, Mode.ARRAY))
             for node in call.arguments
         ]
         return self.add_ins[call.name](given)
@@ -152,7 +152,7 @@ class Evaluation:
         return value
 
     def _branch(self, node: Node, site: Site, mode: Mode) -> Value:
-        require(node != Literal(None))
+        require(node != LEFT_OUT)
         return self.value(node, site, Mode.DOUBT if mode is Mode.PRODUCT else mode)
 
     def _if(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
@@ -161,7 +161,7 @@ class Evaluation:
         holds = self.items(test, site, Mode.DOUBT if mode is Mode.PRODUCT else mode)
         if not isinstance(holds, Grid):
             return self._branch(yes if values.truth(holds) else no, site, mode)
-        require(mode is Mode.ARRAY and Literal(None) not in nodes)
+        require(mode is Mode.ARRAY and LEFT_OUT not in nodes)
 
         def pick(test: Scalar, yes: Scalar, no: Scalar) -> Scalar:
             chosen = yes if values.truth(test) else no
@@ -177,7 +177,7 @@ class Evaluation:
         return picked
 
     def _ifs(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
-        require(nodes and len(nodes) % 2 == 0 and Literal(None) not in nodes)
+        require(nodes and len(nodes) % 2 == 0 and LEFT_OUT not in nodes)
         for test, result in zip(nodes[::2], nodes[1::2], strict=True):
             if values.truth(self._single(test, site, mode)):
                 chosen = self._single(result, site, mode)
@@ -186,7 +186,7 @@ class Evaluation:
         return NOT_FOUND
 
     def _switch(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
-        require(len(nodes) > 2 and Literal(None) not in nodes)
+        require(len(nodes) > 2 and LEFT_OUT not in nodes)
         sought = self._single(nodes[0], site, mode)
         for case, result in zip(nodes[1::2], nodes[2::2], strict=False):
             offered = self._single(case, site, mode)
@@ -204,7 +204,7 @@ class Evaluation:
     def _fall_back(
         self, fails: Callable[[Scalar], bool], nodes: Sequence[Node], site: Site, mode: Mode
     ) -> Value:
-        require(len(nodes) == 2 and Literal(None) not in nodes)
+        require(len(nodes) == 2 and LEFT_OUT not in nodes)
         mode = Mode.DOUBT if mode is Mode.PRODUCT else mode
         tried = self.items(nodes[0], site, mode)
         if not isinstance(tried, Grid):
@@ -218,7 +218,7 @@ class Evaluation:
         return item_by_item(pick, tried)
 
     def _let(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
-        require(len(nodes) > 2 and len(nodes) % 2 and Literal(None) not in nodes)
+        require(len(nodes) > 2 and len(nodes) % 2 and LEFT_OUT not in nodes)
         inner = mode if mode is Mode.ARRAY else Mode.DOUBT
         for name, node in zip(nodes[:-1:2], nodes[1::2], strict=True):
             if not isinstance(name, Reference):

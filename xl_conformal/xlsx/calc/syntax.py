@@ -37,6 +37,7 @@ class Call:
 
 
 Node = Literal | Reference | Call
+LEFT_OUT = Literal(None)
 
 
 @lru_cache(maxsize=1024)
@@ -49,7 +50,7 @@ def _tree(node: formualizer.ASTNode) -> Node:
     if kind == "Reference":
         return Reference(str(node.get_reference_string()))
     if kind == "Omitted":
-        return Literal(None)
+        return LEFT_OUT
     if kind == "Literal":
         value = node.to_dict()["value"]
         if isinstance(value, str):

@@ -1,12 +1,12 @@
 """Every cell that the formulas read or fill, and each way in which they read them."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from math import isfinite
 from typing import Any
 
 from ..addresses import LAST_ROW, Area, column_letters
-from ..cell import Scalar, once_each
+from ..cell import Scalar
 from ..runs import Run
 from .ranges import ByPlace, Column, Span
 from .values import BLANK, OUT_OF_RANGE, Failure, Text
@@ -24,10 +24,9 @@ class Cells:
         self.span, self.items = cache(self._span), cache(self._items)
         for run in runs:
             if run.formula is None:
-                values = once_each(_taken_in, run.values[: len(run.rows)])
-                self.column(run.sheet, run.column).values[run.first : run.first + len(values)] = (
-                    values
-                )
+                values = _taken_in(run.values[: len(run.rows)])
+                column = self.column(run.sheet, run.column)
+                column.values[run.first : run.first + len(values)] = values
 
     def _column(self, sheet: str, letter: str) -> Column:
         return Column([BLANK] * self._heights[sheet])
@@ -66,10 +65,14 @@ class Cells:
         ]
 
 
-def _taken_in(value: Scalar) -> Any:
-    if value is None or isinstance(value, str):
-        return Text(value) if value else BLANK
-    return value if isinstance(value, bool) else float(value)
+def _taken_in(values: Sequence[Scalar]) -> list[Any]:
+    @lru_cache(None, typed=True)
+    def other(value: str | bool | int) -> Any:
+        if isinstance(value, str):
+            return Text(value) if value else BLANK
+        return value if isinstance(value, bool) else float(value)
+
+    return [v if type(v) is float else BLANK if v is None else other(v) for v in values]
 
 
 def _given_out(value: Any) -> Scalar:

@@ -107,7 +107,7 @@ def _count(*arguments: Any) -> int:
     count = 0
     for argument in arguments:
         if type(argument) is Span:
-            count += argument.column.count(argument.start, argument.stop)
+            count += argument.count()
         else:
             count += type(argument) in NUMBERS
     return count
@@ -134,7 +134,9 @@ def _sum_of_products(*arguments: Any) -> float:
     for argument in arguments:
         if isinstance(argument, Span):
             numbers = argument.checked().numbers()
-            product = product * np.where(numbers == numbers, numbers, 0)
+            product = product * (
+                numbers if argument.only_numbers() else np.where(numbers == numbers, numbers, 0)
+            )
         else:
             product = product * (
                 argument if isinstance(argument, np.ndarray) else _number_or_0(argument)
@@ -144,13 +146,10 @@ def _sum_of_products(*arguments: Any) -> float:
 
 def _in_order(sign: int, span: Span, place: Any) -> float:
     """The smallest but so many; or with a `sign` of -1, the largest."""
-    numbers, before = sign * span.checked().numbers(), math.ceil(place) - 1
-    # What is not a number goes last.
-    numbers.partition(max(before, 0))
-    found = numbers.item(before)
-    if before < 0 or found != found:
+    numbers, rank = span.checked().column.in_order(span.start, span.stop), math.ceil(place)
+    if not 0 < rank <= len(numbers):
         raise ValueError
-    return sign * found
+    return float(numbers[rank - 1 if sign > 0 else -rank])
 
 
 def _rank(value: Any, span: Span, _ascending: Any) -> int:

@@ -1,6 +1,6 @@
 """Columns of cells, and the stretches of them that formulas read."""
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -29,6 +29,8 @@ class Column:
         self.failed_rows: list[int] = []
         self._numbers, self._converted = np.empty(len(values)), 0
         self._counts = [0]
+        # By where they start: where the rows last put in order stop, and their numbers.
+        self._in_order: dict[int, tuple[int, list[float]]] = {}
 
     def numbers(self, stop: int) -> Floats:
         """NaN for anything else. It is right for the rows before `stop`."""
@@ -45,6 +47,21 @@ class Column:
             fresh = map(NUMBERS.__contains__, map(type, self.values[len(counts) - 1 : stop]))
             counts += accumulate(fresh, initial=counts.pop())
         return counts[stop] - counts[start]
+
+    def in_order(self, start: int, stop: int) -> list[float] | Floats:
+        """The numbers in those rows, from the least. A later row mostly asks for a few more."""
+        reached, numbers = self._in_order.get(start, (start, []))
+        if stop < reached:
+            figures = self.numbers(stop)[start:stop]
+            return np.sort(figures[figures == figures])
+        fresh = [value for value in self.values[reached:stop] if type(value) in NUMBERS]
+        if len(fresh) > len(numbers):
+            numbers = sorted(numbers + fresh)
+        else:
+            for number in fresh:
+                insort(numbers, number)
+        self._in_order[start] = stop, numbers
+        return numbers
 
     @cached_property
     def keys(self) -> np.ndarray:
@@ -111,6 +128,13 @@ class Span:
         """NaN for anything else."""
         return self.column.numbers(self.stop)[self.start : self.stop]
 
+    def count(self) -> int:
+        """Of its numbers."""
+        return self.column.count(self.start, self.stop)
+
+    def only_numbers(self) -> bool:
+        return self.count() == self.stop - self.start
+
     def checked(self) -> "Span":
         """Fails if a cell holds an error."""
         for row in self.column.failed_rows:
@@ -133,7 +157,10 @@ class Span:
         return Span(self.column, self.start + first - 1, self.start + last)
 
     def rows_holding(self, value: Any) -> list[int]:
+        """Not to be changed, as it may be the column's own list."""
         rows = self.column.rows_by_key.get(key(value), [])
+        if not rows or (self.start <= rows[0] and rows[-1] < self.stop):
+            return rows
         return rows[bisect_left(rows, self.start) : bisect_left(rows, self.stop)]
 
     def texts(self, ending: str) -> "Span":
@@ -159,7 +186,7 @@ class Span:
 
     def _in_a_sum(self) -> Floats:
         figures = self._ordered()
-        if np.isinf(figures).any():
+        if not self.only_numbers() and np.isinf(figures).any():
             raise Failed(BAD_VALUE)
         return figures
 
