@@ -110,9 +110,10 @@ def new(args: Namespace) -> int:
     with progress.shown():
         made = create.TEMPLATES[args.template](request)
     _save(args.out, made)
-    usual = parser().parse_args(["new", str(args.out)])
-    unused = (o for o in UNUSED_OPTIONS[args.template] if getattr(args, o) != getattr(usual, o))
-    _tell([f"The {args.template} template does not use --{o.replace('_', '-')}." for o in unused])
+    if options := UNUSED_OPTIONS[args.template]:
+        usual = parser().parse_args(["new", str(args.out)])
+        unused = (o.replace("_", "-") for o in options if getattr(args, o) != getattr(usual, o))
+        _tell([f"The {args.template} template does not use --{option}." for option in unused])
     if args.lambdas:
         print(
             "Its Self-check sheet tests the LAMBDAs. To copy them elsewhere, run: xl-conformal "

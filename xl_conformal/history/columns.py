@@ -99,8 +99,9 @@ OUR_FORECASTS_ERROR, OUR_PICKUPS = "Our forecast's error", "Our forecast or hind
 # Headings of working columns that every pacing workbook has. The first runs on down the spare rows.
 OUR_ROW_NUMBERS, OUR_CODES = "Row", "Checkpoint code"
 EDITION_FACTS = {column.name for column in COLUMNS if column.of_edition}
+_SQUEEZED_OUT = re.compile(r"\(.*?\)|[\W_]")
 
 
 def squeezed(heading: object) -> str:
     """A heading without case, spacing, punctuation or a unit in brackets."""
-    return re.sub(r"\(.*?\)|[\W_]", "", heading).lower() if isinstance(heading, str) else ""
+    return _SQUEEZED_OUT.sub("", heading).lower() if isinstance(heading, str) else ""

@@ -18,7 +18,6 @@ from ..reading import held_out
 from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import column_cells
 from ..xlsx import runs
-from ..xlsx.chart_caches import save_chart_values
 from ..xlsx.package import Package
 from . import formats, lambdas, self_check, split, style, table_sheets, tables
 from .landmarks import named_value
@@ -60,12 +59,11 @@ def finish(
     if with_lambdas:
         lambdas.add_to(book)
     package = packaged(book)
-    make_whole(package)
+    make_whole(package, new=True)
     return _made(package, about, findings)
 
 
 def _made(package: Package, about: str, findings: tuple[str, ...]) -> Made:
-    save_chart_values(package, every_chart=True)
     texts = (str(named_value(package, name) or "") for name in findings)
     return Made(package.to_bytes(), about, list(dict.fromkeys(filter(None, texts))), [])
 
@@ -111,7 +109,7 @@ def pacing_workbook(request: Request) -> Made:
 
     package, added = packaged(book), rows.rows.assign(target=targets_once(history))
     added = added[excerpt.kept] if excerpt else added
-    done = make_whole(package, lambda sheet: sheet.add(added, rows.origin), excerpt)
+    done = make_whole(package, lambda sheet: sheet.add(added, rows.origin), excerpt, new=True)
     audited = not excerpt and named_value(package, "rows_audited")
     findings = ("verdict", "evidence") if audited else ()
     made = _made(package, _about(history, kind, is_sample), (*findings, "warning", "size_note"))

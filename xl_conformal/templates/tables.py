@@ -126,13 +126,14 @@ class Table:
     def formula_at(self, formula: str, key: str, row: int) -> str:
         def cell(found: re.Match[str]) -> str:
             letter = self.letters[found[1] or key]
-            spans = {
+            if not found[2]:
+                return f"{letter}{row}"
+            return {
                 "^": f"{letter}${self.top}:{letter}{row - 1}",
                 ":": f"{letter}${self.first}:{letter}{row}",
                 "<": f"{letter}{row - 1}",
                 ">": f"{letter}{row + 1}",
-            }
-            return spans.get(found[2], f"{letter}{row}")
+            }[found[2]]
 
         placed = formula.replace("{#}", f"(ROW()-ROW({self.letters[key]}${self.top}))")
         return re.sub(r"\{([a-z_]\w*|(?=[<>^:]))([<>^:]?)\}", cell, placed)

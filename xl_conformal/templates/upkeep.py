@@ -14,7 +14,10 @@ from .pacing.update import Upkeep, update
 
 
 def make_whole(
-    book: Package, change: Callable[[Rows], None] | None = None, excerpt: Excerpt | None = None
+    book: Package,
+    change: Callable[[Rows], None] | None = None,
+    excerpt: Excerpt | None = None,
+    new: bool = False,
 ) -> Upkeep:
     """`change` is given a pacing workbook's rows before anything is worked out from them."""
     template, done = format_of(book)[0], Upkeep()
@@ -31,5 +34,5 @@ def make_whole(
     # Not for a user's own workbook: where the add-in is missing, its results would turn to #NAME?.
     if template or done.saved.cleared:
         book.recalculate_on_open()
-    save_chart_values(book)
+    save_chart_values(book, every_chart=new)
     return done

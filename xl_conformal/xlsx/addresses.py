@@ -19,6 +19,12 @@ def column_letters(number: int) -> str:
     return (column_letters(ahead) if ahead else "") + chr(65 + last)
 
 
+@lru_cache(maxsize=16)
+def listed(rows: range) -> tuple[int, ...]:
+    """So that the columns of a long table share their row numbers, which saves memory and time."""
+    return tuple(rows)
+
+
 def quoted(sheet: str) -> str:
     return "'" + sheet.replace("'", "''") + "'"
 

@@ -4,8 +4,9 @@ A chart is left alone unless it is new to the file or a cell that it plots has c
 chart that was saved with no such copy gets one only then.
 """
 
+import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from lxml import etree
 
@@ -28,6 +29,7 @@ def save_chart_values(book: Package, every_chart: bool = False) -> None:
 
     `every_chart` is for a workbook that is being made, where a chart may plot only constants.
     """
+    number_formats = functools.cache(lambda: styles.number_formats(book))
     for path in links.of_kind(book, "chart") if every_chart or book.edited else ():
         with book.editing(path) as chart:
             plotted = [
@@ -38,7 +40,7 @@ def save_chart_values(book: Package, every_chart: bool = False) -> None:
             if any(changed for _, _, changed in plotted):
                 for reference, area, changed in plotted:
                     if changed or _cache(reference) is None:
-                        _save(book, reference, area)
+                        _save(book, reference, area, number_formats)
 
 
 def _area(book: Package, reference: Element) -> Area | None:
@@ -67,7 +69,9 @@ def _cache(reference: Element) -> Element | None:
     return next(reference.iterchildren("{*}numCache", "{*}strCache"), None)
 
 
-def _save(book: Package, reference: Element, area: Area) -> None:
+def _save(
+    book: Package, reference: Element, area: Area, number_formats: Callable[[], list[str]]
+) -> None:
     sheet = book[area.sheet]
     cells = {
         row - area.top + column_number(column) - area.left: (column, row)
@@ -88,7 +92,7 @@ def _save(book: Package, reference: Element, area: Area) -> None:
     if kind == "num" and cache.find("{*}formatCode") is None:
         first = next((cells[at] for at in values if isinstance(values[at], float)), None)
         style = first and sheet.style(*first)
-        code = styles.number_formats(book)[int(style)] if style else "General"
+        code = number_formats()[int(style)] if style else "General"
         markup.child(cache, "formatCode", _IN_CACHE).text = code
     _write(cache, points, max(area.shape))
 

@@ -65,6 +65,7 @@ def spelling(formula: str) -> str:
     return _INCIDENTAL.sub("", _NUMBER.sub(lambda n: repr(float(n[0])), formula)).upper()
 
 
+@lru_cache(maxsize=256)
 def shape(formula: str) -> str:
     """The same for every cell of a formula that is filled down."""
     return spelling(_REFERENCE.sub("", formula))
@@ -113,7 +114,8 @@ def _is_current(sheet: Sheet, run: Run, results: Sequence[Scalar]) -> bool:
     cells = sheet.cells[run.column]
     if run.formula:
         leader = sheet.formula(run.column, run.first)
-        if not leader or spelling(leader.text) != spelling(run.formula(run.first)):
+        ours = run.formula(run.first)
+        if not leader or (leader.text != ours and spelling(leader.text) != spelling(ours)):
             return False
         # Deleting a row breaks the references to it.
         saved = map(cells.get, reversed(run.rows), repeat(""))

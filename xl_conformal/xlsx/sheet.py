@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from ..checks.errors import InputError
 from . import markup
+from .addresses import listed
 from .cell import Formula, Scalar, attribute, ending, endings, is_filled, same, style_of, value_of
 from .sheet_xml import Pieces, put_together, taken_apart
 
@@ -84,11 +85,6 @@ class Sheet:
 
     def formula_rows(self, column: str, skipped: Sequence[range] = ()) -> list[int]:
         cells = self.cells[column]
-        if not skipped:
-            # Most columns of data have few different cells, and no formula.
-            if "<f" not in "".join(set(cells.values())):
-                return []
-            return [row for row, cell in cells.items() if "<f" in cell]
         rows = sorted(cells)
         for gap in skipped:
             del rows[bisect_left(rows, gap.start) : bisect_left(rows, gap.stop)]
@@ -152,7 +148,7 @@ class Sheet:
         fresh = endings(usual, values, formulas.later)
         for place, formula in enumerate(formulas.first):
             fresh[place] = usual + ending(values[place], formula)
-        cells.update(zip(rows, fresh, strict=False))
+        cells.update(zip(listed(rows) if isinstance(rows, range) else rows, fresh, strict=False))
         for row in styled_otherwise.keys() & rows if styled_otherwise else ():
             if own := style_of(styled_otherwise[row]):
                 cells[row] = f' s="{own}"{cells[row].removeprefix(usual)}'

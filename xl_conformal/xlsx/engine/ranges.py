@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ...core.ranks import Floats
+from ..addresses import listed
 from ..calc.values import BAD_VALUE, Failed
 from ..cell import CellError
 from .values import BLANK, NUMBERS, Operation, Text, give_operators, key, spelled
@@ -102,7 +103,8 @@ class ByPlace(dict[float, Any]):
             raise Failed(OUTSIDE)
         # Many a long column is read in only a few places.
         if len(self) == FEW_PLACES:
-            self.update(enumerate(map(self._items.__getitem__, self._places), 1))
+            items = self._items[self._places.start : self._places.stop]
+            self.update(zip(listed(range(1, len(self._places) + 1)), items, strict=True))
         self[whole] = item = self._items[self._places[whole - 1]]
         return item
 
