@@ -1,7 +1,9 @@
 """What the commands print, and what they leave behind."""
 
 import io
+import os
 import re
+import subprocess
 import sys
 
 import numpy as np
@@ -101,3 +103,18 @@ def test_a_slow_command_says_what_it_is_doing_on_a_terminal(terminal, cli, monke
     monkeypatch.setattr(progress, "TICK", 0.005)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
     assert ("Working out the formulas... " in cli("new", "book.xlsx").err) is terminal
+
+
+def test_the_program_ends_after_its_output_and_the_libraries_tidying():
+    program = (
+        "import atexit, xl_conformal.cli as cli\n"
+        "def main():\n"
+        "    atexit.register(print, 'tidied', end='')\n"
+        "    print('said', end=' ')\n"
+        "    return 1\n"
+        "cli.main = main\n"
+        "cli.run()"
+    )
+    quiet = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, env=quiet)
+    assert (run.returncode, run.stdout, run.stderr) == (1, b"said tidied", b"")

@@ -15,7 +15,7 @@ from xl_conformal.templates.pacing import large
 from xl_conformal.xlsx import engine
 from xl_conformal.xlsx.addresses import Area, column_letters
 from xl_conformal.xlsx.cell import CellError, same
-from xl_conformal.xlsx.engine import worked_out
+from xl_conformal.xlsx.engine import criteria, ranges, worked_out
 from xl_conformal.xlsx.runs import Run
 
 LAST = 41
@@ -111,11 +111,22 @@ def sheet(formulas, seed=0, **given):
             "N({E+1})+{D}",
             "IF({B}=1,MAX(F$1:{F-1})+1,IFERROR(LOOKUP(1E+99,F$1:{F-1}),0))",
         ],
+        ["LARGE(A$2:{A},{B})", "SMALL(C$2:{C},2)", "COUNT(A$2:{A})", "COUNT({A}:A$41)"],
+        ["LARGE(INDEX(mixed,2):INDEX(mixed,{B}*8),3)", "COUNT(E$1:{E-1})+{B}"],
+        ['COUNTIFS(whole,{B},sparse,"<>"&3,mixed,"ab")', "COUNTIFS(whole,{B},mixed,1)"],
+        ["COUNTIFS(B$2:{B},{B},C$3:{C+1},3)", 'SUMIFS(C$2:{C},B$2:{B},{B},A$2:{A},">=1")'],
+        ["SUMPRODUCT(B$2:{B},C$2:{C})", "SUMPRODUCT(B$2:{B}*C$2:{C})", "SUMPRODUCT(A$2:{A}*2)"],
+        ["1/({B}-1)", "IFERROR(IF({B}<3,{D},1),-1)", "IFERROR(IFERROR(1/0,{D}),-1)"],
+        ["1/({B}-1)", "IFERROR(INDEX(D$2:D$41,{B}),-1)", 'SUMPRODUCT(--(D$2:{D}=""))'],
+        ["AND({B}>1,{B}-2)", "OR({B}>4,{C})", "NOT({C})", "N({A})=0", "COUNT({C})=0"],
         ["{E}*2", "N({F-1})+{B}", "IF({D}>50,0,{D})"],
     ],
 )
-def test_formulas_over_blanks_text_and_errors(formulas):
+def test_formulas_over_blanks_text_and_errors(formulas, monkeypatch):
     for seed in range(3):
+        # Each seed takes another way between what suits a few cells and what suits many.
+        monkeypatch.setattr(criteria, "FEW_ROWS", (0, 8, 99)[seed])
+        monkeypatch.setattr(ranges, "FEW_PLACES", (0, 2, 99)[seed])
         runs, names = sheet(formulas, seed)
         both = (each(runs, names) for each in (worked_out, formualizer_engine.worked_out))
         # Which error it is differs between programs, and no formula of ours asks.
