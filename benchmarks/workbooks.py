@@ -19,7 +19,8 @@ from portfolios import portfolio  # isort: skip
 import xl_conformal as xc
 
 FIRST_RELEASE = "4b3dc2f"
-LIBRARIES = "import pandas, openpyxl, scipy.special, chardet; chardet.detect(b'a,b')"
+AS_THE_COMMAND = "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'"
+LIBRARIES = "import pandas, openpyxl, chardet; chardet.detect(b'a,b')"
 ALL_SHEETS = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
 
 
@@ -137,7 +138,7 @@ def commands(folder, books):
             versus(f"{name}, {rows:,} rows", ours, "0.1.0", theirs)
         [outlook] = in_turn(("outlook", source), folder)
         versus(f"`outlook`, {rows:,} rows", outlook, "our `bands`", ours)
-    libraries = [sys.executable, "-c", f"import gc; gc.disable(); {LIBRARIES}; gc.freeze()"]
+    libraries = [sys.executable, "-c", f"{AS_THE_COMMAND}; {LIBRARIES}; os._exit(0)"]
     line(
         "Only loading the libraries",
         shown(seconds(partial(subprocess.run, libraries, check=True), 4)),

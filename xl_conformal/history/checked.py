@@ -56,6 +56,20 @@ class History:
         given = self._column("target")
         return np.append(given, np.nan)[self.latest(~np.isnan(given))]
 
+    @cached_property
+    def closing_dates(self) -> tuple[Ints, Floats]:
+        """Each row's place among the outcome dates, and those dates in order."""
+        return pd.factorize(self.closes, sort=True)
+
+    @cached_property
+    def _edition_order(self) -> Ints:
+        nearest_first = np.argsort(self.days, kind="stable")
+        return nearest_first[np.argsort(self.edition[nearest_first], kind="stable")]
+
+    def by_edition(self, chosen: Flags) -> Ints:
+        """The chosen rows, edition by edition, each from its nearest checkpoint."""
+        return self._edition_order.compress(chosen[self._edition_order])
+
     @property
     def scored_forecast(self) -> Floats:
         return np.where(np.isnan(self.forecast), self.hindcast, self.forecast)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from ..core.ranks import Flags, Floats, Ints
 from .checked import History
@@ -54,9 +53,7 @@ def next_checkpoint(history: History, scorable: Flags) -> Floats:
     The last speaks for all nearer ones, except on a grid of months or hours. There each horizon has
     forecasts of its own, which those from further out would swamp.
     """
-    rows = np.flatnonzero(scorable)
-    rows = rows[np.argsort(history.days[rows], kind="stable")]
-    rows = rows[np.argsort(history.edition[rows], kind="stable")]
+    rows = history.by_edition(scorable)
     followed = history.edition[rows[1:]] == history.edition[rows[:-1]]
     days = np.full(history.size, -np.inf)
     if history.grid.step != 1:
@@ -83,7 +80,7 @@ def checkpoints(
     for rows in _by_checkpoint(history, groups, wanted):
         days = history.days[rows[0]]
         # Of each edition, the nearest forecast that was made at least this far out.
-        donors = pool[(pool_next < days) & (days <= pool_days)]
+        donors = pool.compress((pool_next < days) & (days <= pool_days))
         donor_keys = closing[donors]
         start = np.searchsorted(donor_keys, group_key[rows])
         stop = np.searchsorted(donor_keys, known_key[rows])
@@ -99,10 +96,10 @@ def _keys(history: History, pool: Ints, groups: Ints, wanted: Ints) -> tuple[Int
     For each row of the pool, the key of its own closing date. For each wanted row, its group's
     first key, and the first key that had not closed by its day.
     """
-    codes, dates = pd.factorize(history.closes[pool], sort=True)
+    codes, dates = history.closing_dates
     group_key = groups.astype(np.int64) * (len(dates) + 1)
     closing, known_key = group_key.copy(), group_key.copy()
-    closing[pool] += codes
+    closing[pool] += codes[pool]
     # "right", because an actual is known on its outcome date.
     dates_known = np.searchsorted(dates, history.as_of[wanted], "right")
     known_key[wanted] += np.where(history.before_scores[wanted], 0, dates_known)

@@ -17,8 +17,8 @@ class Curves:
 
     def __init__(self, history: History, closed: Flags) -> None:
         self.history = history
-        rows = np.flatnonzero(closed & ~np.isnan(history.to_date))
-        rows = rows[np.lexsort((history.days[rows], history.edition[rows], history.closes[rows]))]
+        rows = history.by_edition(closed & ~np.isnan(history.to_date))
+        rows = rows[np.argsort(history.closes[rows], kind="stable")]
         last = rows[np.diff(history.edition[rows], prepend=-1) != 0]
         first = rows[np.diff(history.edition[rows], append=-1) != 0]
         # Days out may count down to an event whose final figure comes some days later.

@@ -34,7 +34,7 @@ class Earlier:
 
     def count(self, curve: Ints, days: Floats) -> Floats:
         """NaN where there is no curve, or it was not counted so early."""
-        counted = days <= np.append(self.curves.earliest, -np.inf)[curve]
+        counted = np.flatnonzero(days <= np.append(self.curves.earliest, -np.inf)[curve])
         counts = np.full(len(curve), np.nan)
         counts[counted] = self.curves.count_at(curve[counted], days[counted])
         return counts
@@ -54,7 +54,7 @@ def in_closing_order(history: History, rows: Ints) -> tuple[Ints, np.ndarray]:
 def closed_by(history: History, keys: np.ndarray, rows: Ints) -> tuple[Ints, Ints]:
     """The slice of `keys` that is of each row's series, and had closed by its day."""
     series = history.series[rows]
-    start = np.searchsorted(keys.real, series)
+    start = np.searchsorted(keys.real, np.arange(series.max(initial=0) + 1))[series]
     return start, np.searchsorted(keys, _keys(series, history.as_of[rows]), "right")
 
 
@@ -102,7 +102,8 @@ def _paces(earlier: Earlier, rows: Ints, start: Ints) -> Floats:
     for curve in earlier.curves_before(rows, EDITIONS):
         usual = earlier.count(curve, days)
         usual -= np.where(start >= 0, earlier.count(curve, days_at_start), 0)
-        total += np.nan_to_num(usual)
-        editions += ~np.isnan(usual)
+        known = ~np.isnan(usual)
+        total += np.where(known, usual, 0)
+        editions += known
     usual = total / np.where(editions > 0, editions, np.nan)
     return (added.clip(0) + CUSHION) / (usual.clip(0) + CUSHION)
