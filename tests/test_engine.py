@@ -119,6 +119,13 @@ def sheet(formulas, seed=0, **given):
         ["1/({B}-1)", "IFERROR(IF({B}<3,{D},1),-1)", "IFERROR(IFERROR(1/0,{D}),-1)"],
         ["1/({B}-1)", "IFERROR(INDEX(D$2:D$41,{B}),-1)", 'SUMPRODUCT(--(D$2:{D}=""))'],
         ["AND({B}>1,{B}-2)", "OR({B}>4,{C})", "NOT({C})", "N({A})=0", "COUNT({C})=0"],
+        ["INDEX(whole,{B}*8)", "COUNTIF({B}:B$41,{B})", "SUMPRODUCT((A$2:{A}*2>0)*1)"],
+        [
+            "SMALL(INDEX(whole,1):INDEX(whole,IF(ROW()<5,2,40)),40)",
+            "1/({B}-1)",
+            "LARGE(E$2:{E},1)",
+        ],
+        ['IF({B}>2,"",{A})', 'SUMPRODUCT(--(D$2:D$41=""))'],
         ["{E}*2", "N({F-1})+{B}", "IF({D}>50,0,{D})"],
     ],
 )
@@ -147,6 +154,11 @@ def test_a_result_too_large_for_a_cell_is_an_error():
     runs, names = sheet(["{C}*{C}", "SUMPRODUCT(sparse,sparse)", "{C}^2"], C=[1e200] * 40)
     results = worked_out(runs, names)[-3:]
     assert {(type(value), value) for cells in results for value in cells} == {(CellError, "#NUM!")}
+
+
+def test_a_place_before_the_first_is_an_error_and_not_the_last():
+    runs, names = sheet(["INDEX(whole,{B}-1)"], B=[1.0] * 40)
+    assert set(worked_out(runs, names)[-1]) == {"#REF!"}
 
 
 def test_a_users_text_is_never_run():

@@ -475,3 +475,10 @@ def test_a_column_of_plain_numbers_settles_the_decimal_mark_for_the_others(tmp_p
     path.write_text(path.read_text().replace("1.250", "1,5"))
     with pytest.raises(InputError, match=r'(?i)row 4.*"8\.5" does not have a decimal comma'):
         read_history(path)
+
+
+@pytest.mark.parametrize("day", ["2024-01-05", 45296.0, 20240105.0, "20240105", " 2024-1-5"])
+def test_a_date_in_a_range_may_be_text_a_serial_or_eight_digits(day):
+    header = ["edition", "as_of", "outcome_date", "forecast", "actual"]
+    history = read_history([header, ["A", day, "2024-02-01", 10.0, 11.0]])
+    assert history.as_of.tolist() == [pd.Timestamp("2024-01-05")]

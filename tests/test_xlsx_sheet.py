@@ -122,3 +122,30 @@ def test_a_row_has_changed_only_if_it_differs_from_the_one_loaded():
     assert (sheet.changed_rows("A"), sheet.changed_rows("B")) == ([1, 2], [])
     sheet.write("A", 1, 7.0)
     assert sheet.changed_rows("A") == [2]
+
+
+@pytest.mark.parametrize("lost", ["</worksheet>", "</sheetData>"])
+def test_a_sheet_that_does_not_end_is_refused(lost):
+    xml = f'<worksheet xmlns="{MAIN}"><sheetData><row r="1"/></sheetData></worksheet>'
+    with pytest.raises(InputError, match="damaged"):
+        Sheet(xml.replace(lost, "").encode(), [])
+
+
+def test_a_rows_span_of_columns_is_dropped_as_it_may_have_grown():
+    sheet = loaded('<row r="1" spans="1:1" ht="9"><c r="A1"/></row>')
+    sheet.write("Z", 1, 1.0)
+    assert b'<row r="1" ht="9">' in b"".join(sheet.xml())
+
+
+def test_an_error_is_not_written_as_the_text_that_spells_it():
+    sheet = loaded("")
+    sheet.fill("A", range(1, 3), ["#N/A", CellError("#N/A")], "")
+    assert list(map(type, sheet.values("A", range(1, 3)))) == [str, CellError]
+
+
+def test_a_sheet_with_one_far_off_value_is_refused():
+    book, buffer = openpyxl.Workbook(), io.BytesIO()
+    book.active["Z1048576"] = 1
+    book.save(buffer)
+    with pytest.raises(InputError, match="stray cells"):
+        Package(buffer.getvalue())["Sheet"]
