@@ -2,8 +2,10 @@
 
 import ast
 import importlib.util
+import re
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import xl_conformal
@@ -57,3 +59,20 @@ def test_a_refresh_loads_neither_openpyxl_nor_scipy(tmp_path):
     loaded = loaded_after(f"from xl_conformal.cli import main; main(['refresh', {book!r}])")
     assert "xl_conformal.xlsx.engine" in loaded
     assert not {"openpyxl", "scipy"} & set(loaded)
+
+
+def test_the_worksheet_functions_need_no_library_that_lite_lacks():
+    project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
+    desktop_only = {
+        re.split("[<>=;]", need)[0].replace("-", "_")
+        for need in project["project"]["dependencies"]
+        if "emscripten" in need
+    }
+    history = [["series", "edition", "as_of", "outcome_date", "forecast", "actual"]]
+    history += [["A", n, 45000 + 9 * n, 45005 + 9 * n, 10, 9 + n % 3] for n in range(12)]
+    loaded = loaded_after(
+        "import xl_conformal as xc, xl_conformal.sheet.catalogue, xl_conformal.sheet.cells; "
+        f"[f({history}) for f in (xc.pacing_bands, xc.coverage_report, xc.total_band)]"
+    )
+    assert {"isal", "lxml"} < desktop_only and "xl_conformal.reading" in loaded
+    assert desktop_only & set(loaded) == set()

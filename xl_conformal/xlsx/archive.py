@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from isal import isal_zlib
-
 from ..checks import limits
 from ..checks.errors import InputError
 from .addresses import column_number
@@ -55,6 +53,9 @@ def open_archive(data: bytes) -> Iterator[zipfile.ZipFile]:
 
 def zipped(parts: Mapping[str, Iterable[bytes]], dates: Mapping[str, Date]) -> bytes:
     """Each part comes in pieces."""
+    # Reading a range loads this module too, in xlwings Lite, which has no isal.
+    from isal import isal_zlib
+
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for path, pieces in parts.items():
