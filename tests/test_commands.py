@@ -118,3 +118,14 @@ def test_the_program_ends_after_its_output_and_the_libraries_tidying():
     quiet = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, env=quiet)
     assert (run.returncode, run.stdout, run.stderr) == (1, b"said tidied", b"")
+
+
+@pytest.mark.parametrize("command", ["new other.xlsx", "refresh book.xlsx", "lambdas"])
+def test_a_report_to_a_full_disk_is_a_plain_refusal(command, cli, tmp_path):
+    assert cli("new", "book.xlsx").status == 0
+    with open("/dev/full", "w") as full:
+        program = [sys.executable, "-m", "xl_conformal", *command.split()]
+        run = subprocess.run(program, stdout=full, stderr=subprocess.PIPE, text=True, cwd=tmp_path)
+    assert run.returncode == 2
+    assert run.stderr.startswith("xl-conformal: The output cannot be written")
+    assert run.stderr.count("\n") == 1

@@ -67,6 +67,10 @@ def _print_all(text: str) -> None:
         ) from None
 
 
+def _say(*lines: object) -> None:
+    _print_all("".join(f"{line}\n" for line in lines))
+
+
 def _require_free(out: Path, force: bool, suffixes: tuple[str, ...], *sources: Path | None) -> None:
     if out.suffix.lower() not in suffixes:
         raise InputError(f"{out}: the name must end in {' or '.join(suffixes)}.")
@@ -81,9 +85,9 @@ def _require_free(out: Path, force: bool, suffixes: tuple[str, ...], *sources: P
 def _save(out: Path, made: "Made") -> None:
     write_atomically(out, made.data)
     _tell(made.notes)
-    print(f"Made {out}: {made.about}.")
+    _say(f"Made {out}: {made.about}.")
     for finding in made.findings:
-        print(textwrap.fill(finding, 100, subsequent_indent="  ", break_on_hyphens=False))
+        _say(textwrap.fill(finding, 100, subsequent_indent="  ", break_on_hyphens=False))
 
 
 def new(args: Namespace) -> int:
@@ -115,7 +119,7 @@ def new(args: Namespace) -> int:
         unused = (o.replace("_", "-") for o in options if getattr(args, o) != getattr(usual, o))
         _tell([f"The {args.template} template does not use --{option}." for option in unused])
     if args.lambdas:
-        print(
+        _say(
             "Its Self-check sheet tests the LAMBDAs. To copy them elsewhere, run: xl-conformal "
             "lambdas"
         )
@@ -170,7 +174,7 @@ def bands(args: Namespace) -> int:
         return 0
     asked = [bound for bound in ("lower", "upper") if rules.side in (bound, "both", "tails")]
     finite = int((table[asked].abs() < math.inf).all(axis=1).sum())
-    print(f"Made {args.out}: {wording.count(len(table), 'row')}, {finite} with a finite band.")
+    _say(f"Made {args.out}: {wording.count(len(table), 'row')}, {finite} with a finite band.")
     return 0
 
 
@@ -202,10 +206,13 @@ def outlook(args: Namespace) -> int:
         noun = "total" if args.totals else "open edition"
         wants_totals = not args.totals and (args.by or args.during or args.ahead)
         hint = " To save the totals instead, add --totals." if wants_totals else ""
-        print(f"Made {args.out}: {wording.count(len(table), noun)}.{hint}")
+        _say(f"Made {args.out}: {wording.count(len(table), noun)}.{hint}")
     if not args.totals:
         for line in total_lines(totals, args.by):
-            print(line, file=sys.stdout if args.out else sys.stderr)
+            if args.out:
+                _say(line)
+            else:
+                print(line, file=sys.stderr)
     return 0
 
 
@@ -255,13 +262,13 @@ def refresh(args: Namespace) -> int:
     lines = {str(path): _described(outcome, args.check) for path, outcome in outcomes.items()}
     width = max(map(len, ["Workbook", *lines]))
     for name, (state, (detail, *more)) in {"Workbook": ("Result", ["Detail"]), **lines}.items():
-        print(f"{name:{width}}  {state:9}  {detail}".rstrip())
+        _say(f"{name:{width}}  {state:9}  {detail}".rstrip())
         for line in more:
-            print(f"    {line}")
+            _say(f"    {line}")
     for rows in unplaced:
-        print(f"Not written: {rows}")
+        _say(f"Not written: {rows}")
     states = [state for state, _ in lines.values()]
-    print(", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states)) + ".")
+    _say(", ".join(f"{states.count(state)} {state}" for state in dict.fromkeys(states)) + ".")
     return 2 if unplaced or "skipped" in states else int("stale" in states)
 
 
@@ -274,31 +281,31 @@ def addin(args: Namespace) -> int:
 
     if args.uninstall:
         removed = files.uninstall()
-        print(f"Removed {removed}." if removed else "The add-in was not installed.")
+        _say(f"Removed {removed}." if removed else "The add-in was not installed.")
         return 0
     if args.install:
         files.replaceable_path()  # Any refusal comes before the FOLDER is filled.
     if args.folder and not args.check:
         for path, about in files.write_folder(args.folder, args.force):
-            print(f"Made {path}: {about}.")
+            _say(f"Made {path}: {about}.")
     if args.install:
-        print(f"Installed {files.install()}.")
+        _say(f"Installed {files.install()}.")
     routes = checklist.routes(None if args.install else args.folder)
     for route, steps in routes.items():
-        print(f"{route}:", *steps, sep="\n")
+        _say(f"{route}:", *steps)
     ready = any(all(step.done for step in steps) for steps in routes.values())
     if args.install and ready:
-        print("Restart Excel. In any workbook, =MIN_CALIB_N() should then give 9.")
+        _say("Restart Excel. In any workbook, =MIN_CALIB_N() should then give 9.")
     return int((args.check or args.install) and not ready)
 
 
 def lambdas(args: Namespace) -> int:
     from ..sheet.lambdas import BODIES, definition
 
-    print(
+    _say(
         "In Formulas > Name Manager > New, give each name, and paste the line under it into Refers "
         "to."
     )
     for name in BODIES:
-        print(f"\n{name}\n={definition(name)}")
+        _say(f"\n{name}\n={definition(name)}")
     return 0
