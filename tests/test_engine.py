@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from graphlib import CycleError
 
 import formualizer_engine
 import numpy as np
@@ -159,6 +160,11 @@ def test_a_result_too_large_for_a_cell_is_an_error():
 def test_a_place_before_the_first_is_an_error_and_not_the_last():
     runs, names = sheet(["INDEX(whole,{B}-1)"], B=[1.0] * 40)
     assert set(worked_out(runs, names)[-1]) == {"#REF!"}
+
+
+def test_a_cell_that_reads_itself_is_not_given_a_result():
+    with pytest.raises(CycleError):
+        worked_out(*sheet(["N({D})+1"]))
 
 
 def test_a_users_text_is_never_run():

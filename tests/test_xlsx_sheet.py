@@ -143,7 +143,8 @@ def test_an_error_is_not_written_as_the_text_that_spells_it():
     assert list(map(type, sheet.values("A", range(1, 3)))) == [str, CellError]
 
 
-def test_a_sheet_with_one_far_off_value_is_refused():
+def test_a_sheet_with_one_far_off_value_is_refused_before_it_is_loaded(monkeypatch):
+    monkeypatch.delattr(Sheet, "__init__")
     book, buffer = openpyxl.Workbook(), io.BytesIO()
     book.active["Z1048576"] = 1
     book.save(buffer)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ..checks.errors import InputError
 from . import markup
-from .addresses import LAST_ROW, Area, Place, area_of, column_number
-from .archive import SMALL_RANGE, open_archive, require_modest_sheet, zipped
+from .addresses import LAST_ROW, Area, Place, area_of
+from .archive import open_archive, require_modest_sheet, zipped
 from .cell import Formula, Scalar, unescaped
 from .markup import Element
 from .sheet import Sheet
@@ -147,11 +147,8 @@ class Package:
 
     def __getitem__(self, name: str) -> Sheet:
         if name not in self.loaded:
-            sheet = Sheet(self.sheet_xml(name), self.shared_strings)
-            width = max(map(column_number, sheet.cells), default=0)
-            if max(sheet.rows, default=0) * width > SMALL_RANGE:
-                require_modest_sheet(self.sheet_xml(name))
-            self.loaded[name] = sheet
+            require_modest_sheet(self.sheet_xml(name))
+            self.loaded[name] = Sheet(self.sheet_xml(name), self.shared_strings)
         return self.loaded[name]
 
     def surroundings(self, name: str) -> Element:

@@ -14,21 +14,21 @@ _PREFIXES = re.compile(r"^(?:.*!)?(?:_XL(?:FN|WS|UDF)\.|_XLDUDF_)*")
 UNREADABLE = "?"
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Literal:
     """None is an argument that was left out."""
 
     value: Scalar
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Reference:
     """Cells, a defined name or part of a table."""
 
     text: str
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Call:
     """A function or an operator. An array constant is "{" around a "," for each row."""
 
