@@ -20,7 +20,7 @@ import xl_conformal as xc
 
 FIRST_RELEASE = "4b3dc2f"
 AS_THE_COMMAND = "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'"
-LIBRARIES = "import pandas, openpyxl, chardet; chardet.detect(b'a,b')"
+LIBRARIES = "import pandas, openpyxl, charset_normalizer"
 ALL_SHEETS = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
 
 

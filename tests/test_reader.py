@@ -383,6 +383,24 @@ def test_valid_utf8_is_always_read_as_utf8(read):
     assert read(late).series.iloc[-1] == "Caf™ Expo"
 
 
+@pytest.mark.parametrize("title", ["€", "™ ©", "📅 Pacing", "charset=cp1252"])
+def test_a_title_does_not_sway_the_encoding(read, title):
+    assert_clean(read(f"{title}\n{text()}"))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (text().encode("utf-16-le"), "no byte-order mark"),
+        (text().replace("é", "e").encode("utf-16-be"), "no byte-order mark"),
+        (b"\xef\xbb\xbf" + text().encode("cp1252"), "mixes encodings"),
+    ],
+)
+def test_text_that_could_be_misread_is_refused(read, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read(content)
+
+
 def test_last_years_figure_is_not_the_actual(read):
     assert_clean(read(text([*HEADER[:5], "Final", "Actual (prior year)"])))
     with pytest.raises(InputError, match="No column for actual"):

@@ -23,9 +23,12 @@ if TYPE_CHECKING:
     from ..xlsx.package import Package
 
 SEPARATORS = ",;\t|"
-EXCEL_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+EXCEL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 STRAY_FIELDS = 8
-NOT_TEXT = 'It is neither text nor a workbook. Save it as "CSV UTF-8" or as .xlsx.'
+NOT_TEXT = (
+    "It is neither text nor a workbook, or it mixes encodings, or is UTF-16 with no byte-order "
+    'mark. Save it as "CSV UTF-8" or as .xlsx.'
+)
 # Two sheets that each have this many headings that we know may each be the history.
 RIVAL_LIKENESS = 3
 
@@ -135,18 +138,26 @@ def _history_sheet(sheets: Sheets, hints: Hints) -> str:
     return max(rivals, key=lambda name: len(sheets[name]))
 
 
-def _text_page(data: bytes, hints: Hints) -> Page:
-    import chardet
+def _encoding_and_opening(data: bytes) -> tuple[str, str]:
+    from charset_normalizer import from_bytes
 
+    # With no sample to judge, it takes the first that fits every byte. A sample misreads "Expo™".
+    found = from_bytes(
+        data, steps=1, chunk_size=0, cp_isolation=EXCEL_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    # pandas would end a field at a NUL, and so change a figure. "ï»¿" is UTF-8's mark, misread.
+    if found is None or "\0" in (text := str(found)) or text.startswith("ï»¿"):
+        raise InputError(NOT_TEXT)
+    return found.encoding, text[:100_000]
+
+
+def _text_page(data: bytes, hints: Hints) -> Page:
     lines = int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
     limits.require(
         lines - HEADER_SEARCH_ROWS, limits.HISTORY_ROWS, "rows", "Split the history by series."
     )
-    found = chardet.detect(data, include_encodings=EXCEL_ENCODINGS, max_bytes=len(data) + 1)
     try:
-        return _delimited(data, found["encoding"] or "utf-8", lines, hints)
-    except UnicodeError:
-        raise InputError(NOT_TEXT) from None
+        return _delimited(data, lines, hints)
     except (csv.Error, pd.errors.ParserError) as error:
         cause = str(error).rpartition("error: ")[2].strip()
         raise InputError(f"{cause}. Look there for a stray quote or separator.") from None
@@ -157,11 +168,8 @@ def _first_rows(text: str, separator: str) -> Rows:
     return list(islice(records, HEADER_SEARCH_ROWS))
 
 
-def _delimited(data: bytes, encoding: str, lines: int, hints: Hints) -> Page:
-    opening = data[:100_000].decode(encoding, errors="ignore")
-    # pandas would end a field at a NUL, and so change a figure.
-    if "\0" in opening or (b"\0" in data and "\0" in data.decode(encoding)):
-        raise InputError(NOT_TEXT)
+def _delimited(data: bytes, lines: int, hints: Hints) -> Page:
+    encoding, opening = _encoding_and_opening(data)
     heads = {mark: _first_rows(opening, mark) for mark in SEPARATORS if mark in opening}
     heads = heads or {",": _first_rows(opening, ",")}
     separator = next(iter(heads))
