@@ -4,7 +4,6 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from xml.sax.saxutils import escape, quoteattr
 
@@ -57,7 +56,7 @@ def _copy(runs: Sequence[Run], names: Mapping[str, Area]) -> bytes:
         if run.formula:
             # It takes every formula as an array formula.
             spelled = partial(_with_addresses, run.formula, cells)
-            formulas = replace(run, formula=spelled, array=False).formulas(share)
+            formulas = run._replace(formula=spelled, array=False).formulas(share)
             sheets[run.sheet].fill(run.column, run.rows, [], "", formulas)
         elif any(value is not None for value in run.values):
             sheets[run.sheet].fill(run.column, run.rows[: len(run.values)], run.values, "")

@@ -4,7 +4,6 @@ import glob
 import os
 import shutil
 import stat
-import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -95,7 +94,7 @@ def write_atomically(path: Path, data: bytes) -> None:
     replacing = path.exists()
     if replacing and is_read_only(path):
         raise InputError(f"{path.name} is read-only. Make it writable, or choose another name.")
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
+    draft = path.with_name(f".{path.name}.{os.urandom(4).hex()}.tmp")
     mode = 0o600 if replacing else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

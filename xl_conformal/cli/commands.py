@@ -180,7 +180,6 @@ def bands(args: Namespace) -> int:
 
 def outlook(args: Namespace) -> int:
     _table_is_workbook(args)
-    from dataclasses import replace
 
     from .. import reading
     from ..api.outlook import totals_of
@@ -198,7 +197,7 @@ def outlook(args: Namespace) -> int:
         now = current(history, rules)
         totals = totals_of(now, args.by, args.during, args.ahead, args.target, args.year_end)
         if not args.totals and rules.side != "both":
-            now = current(history, replace(rules, side="both"))
+            now = current(history, rules._replace(side="both"))
         table = totals if args.totals else outlook_frame(now)[COLUMNS]
     _tell(entries.notes + now.notes)
     _write_table(table, args.out)

@@ -1,6 +1,5 @@
 """The settings of a replay, and what they make of each row."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -44,8 +43,7 @@ def by_bound(ranked: list[Tail], limits: list[Floats]) -> tuple[Floats, Floats]:
     return below, above
 
 
-@dataclass(frozen=True)
-class Rules:
+class Rules(NamedTuple):
     alpha: float = 0.1
     method: str = "auto"
     score: str = "relative"

@@ -7,7 +7,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import xl_conformal
 
@@ -15,8 +15,7 @@ Kind = Literal["value", "range", "table"]
 CATEGORY = "Conformal bands"
 
 
-@dataclass(frozen=True)
-class Argument:
+class Argument(NamedTuple):
     name: str
     kind: Kind
     help: str

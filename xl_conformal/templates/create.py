@@ -1,9 +1,13 @@
-"""Make finished workbooks: laid out by openpyxl, then given their rows and saved results."""
+"""Make finished workbooks: laid out by openpyxl, then given their rows and saved results.
+
+Each template is loaded only when it is asked for.
+"""
 
 import io
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 import pandas as pd
 from openpyxl import Workbook
@@ -14,12 +18,10 @@ from ..history import live, outlook, sample, spellings
 from ..history.checked import History
 from ..history.forecasters import series
 from ..history.table import Hints
-from ..reading import held_out
-from ..sheet.catalogue import FUNCTIONS
 from ..sheet.cells import column_cells
 from ..xlsx import runs
 from ..xlsx.package import Package
-from . import formats, lambdas, self_check, split, style, table_sheets, tables
+from . import formats, style, table_sheets, tables
 from .landmarks import named_value
 from .pacing import large, remembered, summary
 from .pacing.kind import Kind
@@ -29,11 +31,10 @@ from .pacing.sheets import build
 from .upkeep import make_whole
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     source: Path | None = None
-    hints: Hints = field(default_factory=Hints)
-    settings: Settings = field(default_factory=Settings)
+    hints: Hints = Hints()
+    settings: Settings = Settings()
     with_auto: bool = True
     with_lambdas: bool = False
 
@@ -52,12 +53,18 @@ def packaged(book: Workbook) -> Package:
         return Package(buffer.getvalue())
 
 
+def _add_lambdas(book: Workbook) -> None:
+    from . import lambdas
+
+    lambdas.add_to(book)
+
+
 def finish(
     book: Workbook, about: str, findings: tuple[str, ...] = (), with_lambdas: bool = False
 ) -> Made:
     """`findings` names the cells whose text is worth telling the user."""
     if with_lambdas:
-        lambdas.add_to(book)
+        _add_lambdas(book)
     package = packaged(book)
     make_whole(package, new=True)
     return _made(package, about, findings)
@@ -70,8 +77,7 @@ def _made(package: Package, about: str, findings: tuple[str, ...]) -> Made:
 
 def _with_quoted_band(chosen: Settings) -> Settings:
     """The sample's forecaster quoted one band on everything, so that the audit has work to do."""
-    return replace(
-        chosen,
+    return chosen._replace(
         plus_minus=sample.QUOTED if chosen.plus_minus is None else chosen.plus_minus,
         published_alpha=chosen.published_alpha or chosen.alpha,
     )
@@ -105,7 +111,7 @@ def pacing_workbook(request: Request) -> Made:
         horizon = series.backtest_of(history).horizon
         style.define_as(book, remembered.NAME, remembered.formula(request.hints, rows, horizon))
     if request.with_lambdas:
-        lambdas.add_to(book)
+        _add_lambdas(book)
 
     package, added = packaged(book), rows.rows.assign(target=targets_once(history))
     added = added[excerpt.kept] if excerpt else added
@@ -120,6 +126,9 @@ def pacing_workbook(request: Request) -> Made:
 
 
 def split_workbook(request: Request) -> Made:
+    from ..reading import held_out
+    from . import split
+
     chosen = held_out.HeldOut(
         list(split.SAMPLE), split.SAMPLE_FORECAST, "The sample is synthetic.", []
     )
@@ -145,6 +154,9 @@ def lab_workbook(request: Request) -> Made:
 
 def self_check_workbook() -> Made:
     """For xlwings Lite, which needs no macros."""
+    from ..sheet.catalogue import FUNCTIONS
+    from . import self_check
+
     book = style.new_workbook("self-check")
     self_check.add_sheets(book, FUNCTIONS, "worksheet functions")
     self_check.add_recursion_sheet(book)

@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..checks.errors import InputError
 from ..history.columns import squeezed
@@ -19,8 +18,7 @@ TOP = 4
 UNPRINTED = ("working", "remark")
 
 
-@dataclass(frozen=True)
-class Column:
+class Column(NamedTuple):
     """In `formula`, {key} is that column's cell on this row, {key<} and {key>} those above and
     below it, {key^} its header and all above, and {key:} all down to this row. Without a key they
     mean this column. {#} counts the rows from 1.
@@ -40,8 +38,7 @@ class Column:
     size: int | None = None
 
 
-@dataclass(frozen=True)
-class Layout:
+class Layout(NamedTuple):
     """`anchor` names the first heading's cell. Each column has a name that starts with `prefix`."""
 
     title: str

@@ -4,9 +4,9 @@ import html
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import repeat
+from typing import NamedTuple
 
 from ..checks.errors import InputError
 from .addresses import Area
@@ -20,8 +20,7 @@ _NUMBER = re.compile(r"(?<![\w$.])\d+\.?\d*(?:E[+-]?\d+)?")
 _REFERENCE = re.compile(r"(?<![\w.])\$?[A-Z]{1,3}\$?\d+|#REF!")
 
 
-@dataclass(frozen=True)
-class Run:
+class Run(NamedTuple):
     """Either `formula`, which gives its text on any row, or `values`, which may stop short."""
 
     sheet: str

@@ -1,7 +1,7 @@
 """The steady beat of a plain series: from dates to numbered periods, and back."""
 
 import re
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -45,8 +45,7 @@ def weekday_numbers(serials: Floats) -> Ints:
     return (np.floor(serials).astype(np.intp) - 2) % 7
 
 
-@dataclass(frozen=True)
-class Calendar:
+class Calendar(NamedTuple):
     """Period 0 starts at `anchor`. Each lasts so many `months` or so many `days`."""
 
     anchor: float

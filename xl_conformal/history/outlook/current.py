@@ -106,7 +106,7 @@ def _best_available(history: History, rules: Rules, replay: Replay, rows: Ints) 
     def fill(where: Ints, band: Band, allowed: Floats | float) -> None:
         lower[where], upper[where], q[where] = band.lower[where], band.upper[where], allowed
 
-    band, largest = _from_largest_error(history, replace(rules, method="split"), short[~learned])
+    band, largest = _from_largest_error(history, rules._replace(method="split"), short[~learned])
     fill(short[~learned], band, largest[short[~learned]])
     if replay.best is not None:
         fill(short[learned], replay.best, 0.0)

@@ -1,6 +1,5 @@
 """A band and a chance for a sum of editions."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +62,7 @@ def totals_frame(
         totals["chance"] = _chances(now, members, totals)
     elif totals.target.notna().any():
         # One bound says too little of the errors on its other side.
-        both = current(history, replace(now.rules, side="both"))
+        both = current(history, now.rules._replace(side="both"))
         totals["chance"] = totals_frame(both, by, span, ahead, target).chance.to_numpy()
     else:
         totals["chance"] = np.nan

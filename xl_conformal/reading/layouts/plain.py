@@ -147,7 +147,7 @@ def _calendar(periods: Periods) -> Calendar:
     if calendar.unit == "day" and starts[-1] - starts[0] >= DAYS_TO_TELL_WEEKDAYS:
         worked = np.unique(weekday_numbers(starts)).tolist()
         if FEWEST_WEEKDAYS <= len(worked) < len(WEEKDAYS):
-            return replace(calendar, weekdays=" ".join(WEEKDAYS[day] for day in worked))
+            return calendar._replace(weekdays=" ".join(WEEKDAYS[day] for day in worked))
     return calendar
 
 

@@ -1,7 +1,5 @@
 """The sheets that format 3 brings, copied from an empty workbook that suits the history."""
 
-from dataclasses import replace
-
 from ... import reading
 from ...checks.errors import naming
 from ...history import live, sample
@@ -32,7 +30,7 @@ def _model(old: Survey) -> Package:
     with naming(f'Sheet "{rows.table.name}"'):
         history = live.prepared(entries, chosen.since, old.picked_up and entries is rows.entries)
     kind = Kind.of(history, "auto_lower" in old.calculated, chosen.plus_minus is not None)
-    kind = replace(kind, picked_up=old.picked_up)
+    kind = kind._replace(picked_up=old.picked_up)
     return packaged(build.empty_workbook(kind, chosen, build.first_show(history)))
 
 

@@ -1,6 +1,5 @@
 """What in an old workbook is ours, what is its owner's, and which of ours theirs reads."""
 
-from dataclasses import replace
 from functools import cached_property
 
 from ...sheet.lambdas import BODIES
@@ -112,7 +111,7 @@ class Survey:
         table, usual = self.table, our_functions.given(self.book)
         settled = [Area.down(table.name, table.letters[key]) for key in self.calculated]
         settled += [area for cells in self.ours.values() for area in _in_runs(cells)]
-        given = replace(usual, settled=[*usual.settled, *settled])
+        given = usual._replace(settled=[*usual.settled, *settled])
         anchors = [name for name in self.book.names() if name.startswith("xlc_")]
         names = [*self.names, *anchors, *summary.FORMULAS, *BODIES]
         found = pinning.users_formulas(self.book, given, names, [], self.charts.values())

@@ -1,7 +1,7 @@
 """A block beside a table, with a column for each checkpoint, that grows both ways."""
 
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from ...xlsx.addresses import Area, column_letters
 from ...xlsx.runs import Run
@@ -12,8 +12,7 @@ from ..tables import Table
 _HEADING = 'IF({left_days}="","",IFERROR(LARGE(h_days,COUNTIF(h_days,">"&{left_days}-1E-6)+1),""))'
 
 
-@dataclass(frozen=True)
-class Grid:
+class Grid(NamedTuple):
     """Besides the table's columns, a formula may use {days}, its own heading, and {left} and
     {left_days}, the cell and heading before it. The first column has none before it.
     """

@@ -1,6 +1,5 @@
 """The columns of "Pacing history", and the formula that each one repeats on every row."""
 
-from dataclasses import replace
 from functools import partial
 
 from ...history import columns
@@ -25,7 +24,7 @@ def _input(column: columns.Column) -> Column:
 
 _FIELDS = {column.name: _input(column) for column in columns.COLUMNS if column.name in FIELDS}
 # Only a workbook made from a plain series has this input.
-BACKTEST = replace(_FIELDS.pop("backtested_ahead"), optional=True)
+BACKTEST = _FIELDS.pop("backtested_ahead")._replace(optional=True)
 INPUTS = tuple(_FIELDS.values())
 
 _CLOSES, _ACTUAL, _PLACE = (at(f"e_{key}", "{no}") for key in ("closes", "actual", "place"))
@@ -172,7 +171,7 @@ def layout(picked_up: bool = False, grid: Grid | None = None) -> Layout:
     """With `picked_up`, Forecast is a calculated column."""
     shown = f'IF({at("p_shown", "{row}")}=1,{at("p_forecast", "{row}")},"")'
     inputs = [
-        replace(column, look="figure", formula=shown)
+        column._replace(look="figure", formula=shown)
         if picked_up and column.key == "forecast"
         else column
         for column in INPUTS

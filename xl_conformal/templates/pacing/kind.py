@@ -1,6 +1,6 @@
 """What sort of history a pacing workbook is laid out for."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,7 @@ LONGEST_PERIOD = 100
 MOST_CURVES, LONGEST_NAME = 3, 36
 
 
-@dataclass(frozen=True)
-class Kind:
+class Kind(NamedTuple):
     picked_up: bool
     backtested: bool
     with_auto: bool

@@ -1,7 +1,6 @@
 """The input cells of "Pacing history": reading them, adding to them, and keeping them in order."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -59,7 +58,7 @@ class Rows:
     def _table(self, grid: Grid | None = None) -> Table:
         layout = history_columns.layout(self.picked_up, grid)
         columns = (*layout.columns, *retired.kept_in(self.book))
-        return Table(self.book, replace(layout, columns=columns))
+        return Table(self.book, layout._replace(columns=columns))
 
     @cached_property
     def settings(self) -> settings.Settings:
@@ -93,7 +92,7 @@ class Rows:
                 ranges.setdefault(name, area._replace(top=table.top, bottom=max(last, table.first)))
         ranges.setdefault("h_every_date", ranges["h_as_of"])
         settled = [*usual.settled, *our_cells(table)]
-        return replace(usual, settled=settled, inputs=self.formula_inputs(), ranges=ranges)
+        return usual._replace(settled=settled, inputs=self.formula_inputs(), ranges=ranges)
 
     def refuse_edits(self) -> None:
         """Nothing of the owner's may be in the columns that we rewrite."""

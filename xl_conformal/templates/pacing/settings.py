@@ -1,7 +1,6 @@
 """The Settings sheet: named cells that both the formulas and a refresh read."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...checks import inputs
 from ...checks.errors import naming
@@ -13,8 +12,7 @@ from .. import formats
 from ..landmarks import named_area
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     """Each field is the cell of the same name."""
 
     alpha: float = 0.1

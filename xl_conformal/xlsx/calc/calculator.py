@@ -2,8 +2,8 @@
 
 import datetime as dt
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import repeat
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ..addresses import LAST_COLUMN, LAST_ROW, Area, Place
@@ -19,17 +19,16 @@ from .values import NOT_FOUND, Unknown, require
 EPOCH_1900, EPOCH_1904 = dt.date(1899, 12, 30).toordinal(), dt.date(1904, 1, 1).toordinal()
 
 
-@dataclass(frozen=True)
-class Given:
+class Given(NamedTuple):
     """What the caller knows, and the file cannot say."""
 
-    add_ins: Mapping[str, AddIn] = field(default_factory=dict)
+    add_ins: Mapping[str, AddIn] = MappingProxyType({})
     # Formulas whose saved results the caller looks after.
     settled: Sequence[Area] = ()
     # Cells of data. Where one is a formula that we cannot work out, its saved result counts.
     inputs: Collection[Place] = ()
     # The extent of defined names that the caller looks after.
-    ranges: Mapping[str, Area] = field(default_factory=dict)
+    ranges: Mapping[str, Area] = MappingProxyType({})
 
 
 class Result(NamedTuple):

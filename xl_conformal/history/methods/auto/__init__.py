@@ -4,7 +4,6 @@ Nothing that is learned depends on alpha. Only the ranks do, so bands at differe
 """
 
 import copy
-from dataclasses import replace
 
 import numpy as np
 
@@ -34,9 +33,9 @@ LEARNED = "; learned, so no guarantee: leans most on "
 def replay(history: History, rules: Rules) -> Replay:
     closed = history.eligible(rules.since) & ~np.isnan(history.scored_forecast)
     if not closed.any():
-        return split.replay(history, replace(rules, method="split", score="absolute"))
+        return split.replay(history, rules._replace(method="split", score="absolute"))
     learned, preferred = _learned(history, closed, rules)
-    exact = split.replay(history, replace(rules, method="split"))
+    exact = split.replay(history, rules._replace(method="split"))
     return Replay(
         Band(*(np.where(preferred, *pair) for pair in zip(learned.band, exact.band, strict=True))),
         np.where(preferred, learned.n, exact.n),

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, TypeVar
 
@@ -42,8 +41,7 @@ class Here(NamedTuple):
         return self.site.column
 
 
-@dataclass(frozen=True)
-class Function:
+class Function(NamedTuple):
     run: Callable[..., Value]
     types: tuple[object, ...]
     fewest: int
