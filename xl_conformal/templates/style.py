@@ -177,11 +177,15 @@ def put(
         cell.value = value
         if isinstance(value, str):
             cell.data_type = "s"
-    _dress(cell, LOOKS[look] if isinstance(look, str) else look)
+    look = LOOKS[look] if isinstance(look, str) else look
+    _dress(cell, look)
     if shown:
         cell.number_format = shown
-    if ":" in ref:
+    if ":" in ref and look.border:
         sheet.merge_cells(ref)
+    elif ":" in ref:
+        # merge_cells is slow, and styles the other cells only so that a border runs round them.
+        sheet.merged_cells.add(ref)
     if height:
         sheet.row_dimensions[cell.row].height = height
     if name:

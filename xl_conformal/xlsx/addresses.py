@@ -39,7 +39,8 @@ class Place(NamedTuple):
 
     @property
     def area(self) -> "Area":
-        return Area.down(self.sheet, self.column, self.row, self.row)
+        number = column_number(self.column)
+        return Area(self.sheet, number, self.row, number, self.row)
 
 
 class Area(NamedTuple):
@@ -79,8 +80,10 @@ class Area(NamedTuple):
 
     @property
     def absolute(self) -> str:
-        ref = self.ref.partition(":")[0] if self.shape == (1, 1) else self.ref
-        return f"{quoted(self.sheet)}!" + re.sub(r"([A-Z]+)", r"$\1$", ref)
+        first = f"{quoted(self.sheet)}!${column_letters(self.left)}${self.top}"
+        if self.shape == (1, 1):
+            return first
+        return f"{first}:${column_letters(self.right)}${self.bottom}"
 
     def resized(self, height: int, width: int) -> "Area":
         return Area(self.sheet, self.left, self.top, self.left + width - 1, self.top + height - 1)

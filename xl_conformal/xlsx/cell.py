@@ -40,7 +40,7 @@ class Formula(NamedTuple):
 
 
 def same(saved: Scalar, fresh: Scalar, share: float = 1e-10) -> bool:
-    if isinstance(saved, float | int) and isinstance(fresh, float | int):
+    if isinstance(saved, (float, int)) and isinstance(fresh, (float, int)):
         return math.isclose(saved, fresh, rel_tol=share, abs_tol=share / 100)
     return saved == fresh
 
@@ -66,7 +66,7 @@ def once_each(
 
 
 def attribute(tag: str, name: str) -> str:
-    found = re.search(rf'\s{name}="([^"]*)"', tag.partition(">")[0])
+    found = f'{name}="' in tag and re.search(rf'\s{name}="([^"]*)"', tag.partition(">")[0])
     return html.unescape(found[1]) if found else ""
 
 

@@ -145,14 +145,15 @@ def _cache_of_kind(reference: Element, kind: str) -> Element:
 
 def _write(cache: Element, points: Mapping[int, str], count: int) -> None:
     """A blank cell is counted, but has no point."""
-    last = markup.child(cache, "ptCount", _IN_CACHE)
-    last.set("val", str(count))
+    counter = markup.child(cache, "ptCount", _IN_CACHE)
+    counter.set("val", str(count))
     # A point may have a format of its own.
     old = {int(point.attrib["idx"]): dict(point.attrib) for point in cache.iterfind("{*}pt")}
     etree.strip_elements(cache, "{*}pt")
     namespace = f"{{{etree.QName(cache).namespace}}}"
+    # Anything that must follow the points.
+    later = list(counter.itersiblings())
     for at, text in points.items():
         point = etree.SubElement(cache, f"{namespace}pt", old.get(at) or {"idx": str(at)})
         etree.SubElement(point, f"{namespace}v").text = text
-        last.addnext(point)
-        last = point
+    cache.extend(later)

@@ -40,7 +40,11 @@ def _is_current(book: Package, cell: FormulaCell, result: Result) -> bool:
 
 
 def _store(book: Package, cell: FormulaCell, result: Result | None) -> None:
-    formula = book[cell.place.sheet].formula(cell.place.column, cell.place.row)
+    sheet = book[cell.place.sheet]
+    if result and not cell.array:
+        sheet.save_result(cell.place.column, cell.place.row, result.values[0])
+        return
+    formula = sheet.formula(cell.place.column, cell.place.row)
     assert formula is not None
     wanted: dict[Place, Scalar] = dict.fromkeys(cell.area.places())
     if result:

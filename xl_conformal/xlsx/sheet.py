@@ -40,6 +40,7 @@ class Sheet:
 
     def __init__(self, xml: bytes, shared_strings: Sequence[str]) -> None:
         self.edited, self._value_of = False, cache(partial(value_of, shared_strings))
+        self._is_filled = cache(is_filled)
         pieces = taken_apart(xml) or taken_apart(markup.plain_sheet(xml))
         if pieces is None:
             raise InputError("A sheet is damaged. Open the workbook in Excel and save it.")
@@ -83,7 +84,13 @@ class Sheet:
         formula = self.formula(column, row)
         return {"TRUE()": True, "FALSE()": False}.get(formula.text if formula else "")
 
+    def _mentions(self, column: str, xml: str) -> bool:
+        """Far quicker than asking each cell, and most columns do not."""
+        return xml in "".join(self.cells[column].values())
+
     def formula_rows(self, column: str, skipped: Sequence[range] = ()) -> list[int]:
+        if not self._mentions(column, "<f"):
+            return []
         cells = self.cells[column]
         rows = sorted(cells)
         for gap in skipped:
@@ -101,22 +108,24 @@ class Sheet:
 
     def spelled_rows(self, column: str) -> list[int]:
         """Those whose cells have a formula's text."""
+        if column not in self._unshared and not self._mentions(column, "</f>"):
+            return []
         cells = self.cells[column]
         return [row for row in self._unshared.get(column, cells) if "</f>" in cells[row]]
 
     def filled_rows(self, column: str) -> list[int]:
         cells = self.cells[column]
-        return list(compress(cells, map(cache(is_filled), cells.values())))
+        return list(compress(cells, map(self._is_filled, cells.values())))
 
     def last_filled_row(self, column: str) -> int:
         cells = self.cells[column]
-        filled = cache(is_filled)
         rows = sorted(cells, reverse=True)
-        return next(compress(rows, map(filled, map(cells.__getitem__, rows))), 0)
+        return next(compress(rows, map(self._is_filled, map(cells.__getitem__, rows))), 0)
 
     def date_text_rows(self, column: str) -> list[int]:
         """Cells that store a date as ISO text, which `value` cannot tell from other text."""
-        return [row for row, cell in self.cells[column].items() if ' t="d"' in cell]
+        cells = self.cells[column].items() if self._mentions(column, ' t="d"') else ()
+        return [row for row, cell in cells if ' t="d"' in cell]
 
     def is_dynamic(self, column: str, row: int) -> bool:
         return bool(attribute(self.cells[column][row], "cm"))
@@ -128,10 +137,19 @@ class Sheet:
         self, column: str, row: int, value: Scalar, formula: Formula | None = None, style: str = ""
     ) -> None:
         """Keeps the cell's own style, if it has one."""
+        self._put(column, row, value, formula.xml() if formula else "", style)
+
+    def save_result(self, column: str, row: int, value: Scalar) -> None:
+        """Of the cell's formula, which stays as it is spelled."""
+        found = _FORMULA.search(self.cells[column][row])
+        assert found
+        self._put(column, row, value, found[0], "")
+
+    def _put(self, column: str, row: int, value: Scalar, formula: str, style: str) -> None:
         cell = self.cells[column].get(row, "")
-        kept = {"s": self.style(column, row) or style, "cm": formula and attribute(cell, "cm")}
-        tag = "".join(f' {name}="{setting}"' for name, setting in kept.items() if setting)
-        self._editing(column)[row] = tag + ending(value, formula.xml() if formula else "")
+        kept = {"s": style_of(cell) or style, "cm": formula and attribute(cell, "cm")}
+        tag = "".join([f' {name}="{setting}"' for name, setting in kept.items() if setting])
+        self._editing(column)[row] = tag + ending(value, formula)
 
     def fill(
         self,

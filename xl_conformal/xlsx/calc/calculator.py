@@ -12,7 +12,6 @@ from ..package import Package
 from .cells import ASSUMED, SURE, UNKNOWN, Cells, NotYet
 from .evaluation import AddIn, Evaluation
 from .formulas import FormulaCell, formula_cells
-from .grids import Grid
 from .references import References
 from .values import NOT_FOUND, Unknown, require
 
@@ -77,16 +76,16 @@ class Calculator:
         self._cells.assumed = False
         try:
             require(not self._rounds_as_shown)
-            grid = self._evaluation.result(cell)
+            rows = self._evaluation.result(cell)
         except (Unknown, RecursionError):
             return None
-        area = cell.area.resized(*grid.shape) if cell.dynamic else cell.area
+        area = cell.area.resized(len(rows), len(rows[0])) if cell.dynamic else cell.area
         if area != cell.area and self._is_blocked(area, cell.area):
             # Excel shows #SPILL!, which it saves as another error.
             saved = self.book.value(cell.place)
             error = saved if isinstance(saved, CellError) else CellError("#SPILL!")
             return Result(cell.place.area, [error], False)
-        return Result(area, _fitted(grid, area), not self._cells.assumed)
+        return Result(area, _fitted(rows, area), not self._cells.assumed)
 
     def _is_blocked(self, spill: Area, own: Area) -> bool:
         sheet = self.book[spill.sheet]
@@ -109,12 +108,12 @@ class Calculator:
             self._cells.record(area, repeat(None), UNKNOWN)
 
 
-def _fitted(grid: Grid, area: Area) -> list[Scalar]:
+def _fitted(values: list[list[Scalar]], area: Area) -> list[Scalar]:
     """Excel repeats a single row or column across a fixed array, and pads anything else."""
-    rows, columns = grid.shape
+    rows, columns = len(values), len(values[0])
     height, width = area.shape
     return [
-        grid.values[r % rows, c % columns]
+        values[r % rows][c % columns]
         if (r < rows or rows == 1) and (c < columns or columns == 1)
         else NOT_FOUND
         for r in range(height)

@@ -41,6 +41,9 @@ class _Column:
         unsaved = [row for row in empty if sheet.formula(letters, row)]
         self.states[unsaved + sheet.date_text_rows(letters)] = UNKNOWN
 
+    def record(self, row: int, value: Scalar, state: int) -> None:
+        self.values[row], self.facts[row], self.states[row] = value, facts_of(value), state
+
 
 class Cells:
     """Any formula that is not among `formulas` stands at its saved result."""
@@ -54,6 +57,8 @@ class Cells:
         self._owners: dict[tuple[str, int], dict[int, Place]] = defaultdict(dict)
         self._extents: dict[str, tuple[int, int]] = {}
         self._columns: dict[tuple[str, int], _Column] = {}
+        # Results in columns that nothing has read yet. Most never are.
+        self._unread: dict[tuple[str, int], list[tuple[int, Scalar, int]]] = defaultdict(list)
         for cell in formulas:
             for column in range(cell.area.left, cell.area.right + 1):
                 rows = range(cell.area.top, cell.area.bottom + 1)
@@ -77,15 +82,19 @@ class Cells:
                 return self._column(name, width + 1)
             column = _Column(self.book[name], column_letters(number), height)
             column.states[list(self._owners.get((name, number), ()))] = PENDING
+            for result in self._unread.pop((name, number), ()):
+                column.record(*result)
             self._columns[name, number] = column
         return self._columns[name, number]
 
     def record(self, area: Area, values: Iterable[Scalar], state: int) -> None:
         """`values` go row by row."""
         for place, value in zip(area.places(), values, strict=False):
-            column = self._column(area.sheet, column_number(place.column))
-            column.values[place.row], column.facts[place.row] = value, facts_of(value)
-            column.states[place.row] = state
+            key = area.sheet, column_number(place.column)
+            if key in self._columns:
+                self._columns[key].record(place.row, value, state)
+            else:
+                self._unread[key].append((place.row, value, state))
 
     def _admit(self, area: Area, state: int) -> None:
         if state == UNKNOWN or any(map(area.overlaps, self.unknown)):
@@ -104,7 +113,7 @@ class Cells:
         """The first cell of the area."""
         column = self._column(area.sheet, area.left)
         row = min(area.top, len(column.states) - 1)
-        state = column.states[row]
+        state = column.states.item(row)
         self._admit(area, state)
         self.assumed |= state == ASSUMED
         return column.values[row]

@@ -34,6 +34,10 @@ class Mode(Enum):
     ARRAY = auto()
 
 
+_EACH_CELL = (Mode.PRODUCT, Mode.ARRAY)
+_FALSE = Literal(False)
+
+
 def _caught(operation: Callable[..., Scalar], *arguments: Scalar) -> Scalar:
     try:
         return operation(*arguments)
@@ -60,19 +64,20 @@ class Evaluation:
             "ANCHORARRAY": self._spill,
         }
 
-    def result(self, cell: FormulaCell) -> Grid:
+    def result(self, cell: FormulaCell) -> list[list[Scalar]]:
+        """Row by row."""
         value = self.items(cell.tree, cell.site, Mode.ARRAY if cell.array else Mode.INTERSECT)
         rows = value.in_full() if isinstance(value, Grid) else [[value]]
         if not cell.array:
-            rows = [[rows[0][0]]]
-        return Grid.of([_as_stored(item) for item in row] for row in rows)
+            return [[_as_stored(rows[0][0])]]
+        return [[_as_stored(item) for item in row] for row in rows]
 
     def value(self, node: Node, site: Site, mode: Mode) -> Value:
         if isinstance(node, Literal):
             return node.value
-        if isinstance(node, Reference) and node.text.lower() in site.variables:
-            return site.variables[node.text.lower()]
         if isinstance(node, Reference):
+            if site.variables and node.text.lower() in site.variables:
+                return site.variables[node.text.lower()]
             target = self.references.resolve(node.text, site)
             if not isinstance(target, list):
                 # Excel works out a name's formula as an array formula, and LibreOffice does not.
@@ -93,6 +98,8 @@ class Evaluation:
 
     def items(self, node: Node, site: Site, mode: Mode) -> Scalar | Grid:
         """The node where one value is wanted. A grid is then worked through item by item."""
+        if isinstance(node, Literal):
+            return node.value
         value = self.value(node, site, mode)
         if isinstance(value, Grid) and mode is Mode.DOUBT:
             # An array that has been through an operator or two is cut short in LibreOffice.
@@ -100,9 +107,9 @@ class Evaluation:
         if not isinstance(value, Range):
             return value
         area = value.area
-        if area.shape == (1, 1):
+        if area.top == area.bottom and area.left == area.right:
             return self.cells.value(area)
-        if mode in (Mode.PRODUCT, Mode.ARRAY):
+        if mode in _EACH_CELL:
             return value.grid()
         own_row = area.left == area.right and area.top <= site.row <= area.bottom
         own_column = area.top == area.bottom and area.left <= site.column <= area.right
@@ -112,9 +119,8 @@ class Evaluation:
 
     def _call(self, call: Call, site: Site, mode: Mode) -> Value:
         function, nodes = ALLOWED[call.name], call.arguments
-        wanted = function.wants(len(nodes))
-        inner = Mode.PRODUCT if function.takes_arrays else Mode.DOUBT
-        inner = mode if mode in (Mode.ARRAY, Mode.PRODUCT) else inner
+        wanted, in_array = function.wants(len(nodes)), mode in _EACH_CELL
+        inner = mode if in_array else Mode.PRODUCT if function.takes_arrays else Mode.DOUBT
         arguments: list[Value] = []
         for node, want in zip(nodes, wanted, strict=True):
             if want is Grid:
@@ -129,7 +135,8 @@ class Evaluation:
             and (done := BULK[call.name](*arguments))
         ):
             return done
-        return function.apply(arguments, Here(site, self.epoch, mode in (Mode.ARRAY, Mode.PRODUCT)))
+        here = Here(site, self.epoch, in_array) if function.needs_here else None
+        return function.apply(arguments, wanted, here)
 
     def _grids(self, node: Node, site: Site, mode: Mode, across_sheets: bool) -> list[Grid]:
         if across_sheets and isinstance(node, Reference) and "!" in node.text:
@@ -152,12 +159,12 @@ class Evaluation:
         return value
 
     def _branch(self, node: Node, site: Site, mode: Mode) -> Value:
-        require(node != LEFT_OUT)
+        require(node is not LEFT_OUT)
         return self.value(node, site, Mode.DOUBT if mode is Mode.PRODUCT else mode)
 
     def _if(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:
         require(len(nodes) in (2, 3))
-        test, yes, no = (*nodes, Literal(False))[:3]
+        test, yes, no = (*nodes, _FALSE)[:3]
         holds = self.items(test, site, Mode.DOUBT if mode is Mode.PRODUCT else mode)
         if not isinstance(holds, Grid):
             return self._branch(yes if values.truth(holds) else no, site, mode)

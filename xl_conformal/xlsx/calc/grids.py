@@ -1,7 +1,6 @@
 """Rectangles of values: a range that has been read, or an array that has been worked out."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -112,23 +111,26 @@ class Grid:
         return self.values[0, 0]
 
 
-@dataclass(frozen=True)
 class Range:
     """A reference that has not been read, since INDEX or ROWS may need little or none of it."""
 
-    area: Area
-    read: Callable[[Area], Grid]
+    def __init__(self, area: Area, read: Callable[[Area], Grid]) -> None:
+        self.area, self.read = area, read
 
     def grid(self) -> Grid:
         return self.read(self.area)
 
 
 Value = Scalar | Grid | Range
+# AND and OR are given little else.
+_TRUTHS = [Grid.of([[truth]], typed=True) for truth in (False, True)]
 
 
 def as_grid(value: Value) -> Grid:
     if isinstance(value, Range):
         return value.grid()
+    if isinstance(value, bool):
+        return _TRUTHS[value]
     return value if isinstance(value, Grid) else Grid.of([[value]], typed=True)
 
 

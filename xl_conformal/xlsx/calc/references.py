@@ -7,7 +7,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from .. import markup
-from ..addresses import LAST_COLUMN, LAST_ROW, Area, column_number
+from ..addresses import LAST_COLUMN, LAST_ROW, Area, area_of, column_number
 from ..cell import unescaped
 from ..package import ExcelTable, Package
 from .grids import Value
@@ -108,7 +108,9 @@ class References:
             return [self.ranges[name]]
         if not local and (None, name) not in self.names:
             raise Elsewhere
-        return parse(self.names[sheets[0] if local else None, name])
+        formula = self.names[sheets[0] if local else None, name]
+        area = area_of(formula)
+        return [area] if area and area.sheet in self.sheets else parse(formula)
 
     def _sheets(self, qualifier: str) -> list[str]:
         ends = [self.positions.get(name, -1) for name in qualifier.lower().split(":")]

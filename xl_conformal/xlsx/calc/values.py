@@ -119,7 +119,7 @@ def checked(value: Scalar) -> Scalar:
     if isinstance(value, str):
         require(len(value) <= LONGEST_TEXT)
         return value
-    if value is None or isinstance(value, bool | Residue):
+    if value is None or isinstance(value, (bool, Residue)):
         return value
     require(math.isfinite(value) and (value == 0 or abs(value) > 1e-300))
     return float(value)

@@ -41,20 +41,21 @@ def _function(task: Task, cells: Cells) -> Callable[[int], Any]:
 
 
 def _work_out(stage: Stage, cells: Cells) -> None:
+    columns = [cells.column(task.run.sheet, task.run.column) for task in stage.tasks]
     steps = [
-        (_function(task, cells), cells.column(task.run.sheet, task.run.column))
-        for task in stage.tasks
+        (_function(task, cells), column.values, column.failed_rows)
+        for task, column in zip(stage.tasks, columns, strict=True)
     ]
     for row in stage.rows:
-        for formula, column in steps:
+        for formula, values, failed_rows in steps:
             try:
                 result = formula(row)
             except ERRORS as error:
                 result = Failure(_as_cell_error(error))
             # A formula that gives a blank shows 0.
-            column.values[row] = 0 if result is BLANK else result
+            values[row] = 0 if result is BLANK else result
             if type(result) is Failure:
-                column.failed_rows.append(row)
+                failed_rows.append(row)
 
 
 def _as_cell_error(error: Exception) -> CellError:

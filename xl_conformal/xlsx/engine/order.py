@@ -91,7 +91,8 @@ def stages(runs: Sequence[Run], names: Mapping[str, Area]) -> Iterator[Stage]:
     reading = _Reading(tasks, names)
     for knot in _knots(reading.at_all):
         within_row = {number: reading.on_same_row[number] & knot for number in knot}
-        ordered = [tasks[number] for number in TopologicalSorter(within_row).static_order()]
+        order = TopologicalSorter(within_row).static_order() if any(within_row.values()) else knot
+        ordered = [tasks[number] for number in order]
         (rows,) = {task.run.rows for task in ordered}
         upward = any(reading.below[number] & knot for number in knot)
         yield Stage(ordered, rows[::-1] if upward else rows)

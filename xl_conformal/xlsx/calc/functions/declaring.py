@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from ...cell import Scalar
@@ -53,20 +53,22 @@ class Function(NamedTuple):
     across_sheets: bool
 
     def wants(self, count: int) -> tuple[object, ...]:
+        if count == len(self.types):
+            return self.types
         require(self.fewest <= count and (self.repeats_last or count <= len(self.types)))
         return (self.types + self.types[-1:] * (count - len(self.types)))[:count]
 
-    def apply(self, arguments: Sequence[Value], here: Here) -> Value:
-        run = partial(self.run, here) if self.needs_here else self.run
-        types = self.wants(len(arguments))
-        lifted = {
+    def apply(self, arguments: list[Value], types: tuple[object, ...], here: Here | None) -> Value:
+        """`types` is what it `wants`. A range across sheets may have become several arguments."""
+        run = partial(self.run, here) if here else self.run
+        conversions = _conversions(types)
+        lifted = Grid in map(type, arguments) and {
             position: argument
-            for position, argument in enumerate(arguments)
-            if isinstance(argument, Grid) and types[position] not in (Grid, Value)
+            for position, (argument, wanted) in enumerate(zip(arguments, types, strict=False))
+            if isinstance(argument, Grid) and wanted not in (Grid, Value)
         }
-        conversions = [(i, _CONVERSIONS[t]) for i, t in enumerate(types) if t in _CONVERSIONS]
         if not lifted:
-            return _called(run, list(arguments), conversions)
+            return _called(run, arguments, conversions)
         require(self.lifts)
 
         def on_items(*items: Scalar) -> Scalar:
@@ -76,6 +78,11 @@ class Function(NamedTuple):
             return _called(run, given, conversions)  # type: ignore[return-value]
 
         return item_by_item(on_items, *lifted.values())
+
+
+@cache
+def _conversions(types: tuple[object, ...]) -> list[tuple[int, Callable[[Scalar], Scalar]]]:
+    return [(place, _CONVERSIONS[kind]) for place, kind in enumerate(types) if kind in _CONVERSIONS]
 
 
 def _called(
@@ -101,7 +108,7 @@ def _called(
     if errors:
         require(len(set(errors)) == 1)
         return errors[0]
-    return values.checked(result) if isinstance(result, float | int | str) else result
+    return values.checked(result) if isinstance(result, (float, int, str)) else result
 
 
 ALLOWED: dict[str, Function] = {}
