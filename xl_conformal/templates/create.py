@@ -8,9 +8,11 @@ from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
+from zipfile import ZipFile
 
 import pandas as pd
 from openpyxl import Workbook
+from openpyxl.writer.excel import ExcelWriter
 
 from .. import reading, wording
 from ..checks.errors import InputError, naming
@@ -49,7 +51,8 @@ class Made:
 
 def packaged(book: Workbook) -> Package:
     with io.BytesIO() as buffer:
-        book.save(buffer)
+        # As book.save, but not compressed, since it is unpacked at once.
+        ExcelWriter(book, ZipFile(buffer, "w")).save()
         return Package(buffer.getvalue())
 
 

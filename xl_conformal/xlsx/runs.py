@@ -3,7 +3,7 @@
 import html
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from itertools import repeat
 from typing import NamedTuple
@@ -76,6 +76,21 @@ def _formula_text(cell: str) -> str:
     return html.unescape(text.replace("&quot;", '"').replace("&gt;", ">"))
 
 
+def _unlike(texts: Mapping[int, str], known: Sequence[str]) -> list[int]:
+    respelled = (row for row, text in texts.items() if text not in known)
+    return [row for row in respelled if shape(texts[row]) not in map(shape, known)]
+
+
+def _unlike_most(texts: Mapping[int, str]) -> list[int]:
+    """Ours may have been spelled otherwise at the last refresh, but most cells have it."""
+    if len(texts) < 2:
+        return []
+    shapes = {row: shape(text) for row, text in texts.items()}
+    tally = Counter(shapes.values())
+    ours = max(tally, key=lambda text: (tally[text], len(text)))
+    return [row for row, text in shapes.items() if text != ours]
+
+
 def refuse_edits(book: Package, run: Run, known: Sequence[str] = ()) -> None:
     """Raises if writing the run would lose a value or formula of someone else's.
 
@@ -84,17 +99,10 @@ def refuse_edits(book: Package, run: Run, known: Sequence[str] = ()) -> None:
     sheet, last = book[run.sheet], max(run.last, run.ended)
     cells = sheet.cells[run.column]
     inside = [row for row in sheet.unshared_rows(run.column) if run.first <= row <= last]
-    spelled = (row for row in inside if "</f>" in cells[row])
-    shapes = {row: shape(_formula_text(cells[row])) for row in spelled}
-    if known:
-        ours = set(map(shape, known))
-    elif run.formula and run.first == last:
-        ours = {shape(run.formula(run.first))}
-    else:
-        # Ours may have been spelled otherwise at the last refresh, but most cells have it.
-        tally = Counter(shapes.values())
-        ours = {max(tally, key=lambda text: (tally[text], len(text)), default="")}
-    edited = [row for row, text in shapes.items() if text not in ours]
+    texts = {row: _formula_text(cells[row]) for row in inside if "</f>" in cells[row]}
+    if not known and run.formula and run.first == last:
+        known = [run.formula(run.first)]
+    edited = _unlike(texts, known) if known else _unlike_most(texts)
     plain = (row for row in inside if "<f" not in cells[row] and not cells[row].endswith("/>"))
     edited += [row for row in plain if sheet.value(run.column, row) not in (None, "")]
     if edited and min(edited) > run.ended >= run.first:
