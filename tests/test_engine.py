@@ -128,6 +128,18 @@ def sheet(formulas, seed=0, **given):
         ],
         ['IF({B}>2,"",{A})', 'SUMPRODUCT(--(D$2:D$41=""))'],
         ["{E}*2", "N({F-1})+{B}", "IF({D}>50,0,{D})"],
+        ["1/({B}-1)", "N({D})", "MAX({D},1)", "MAX(D$2:{D})", "SUMPRODUCT(D$2:{D},B$2:{B})"],
+        ["1/({B}-1)", "MATCH({D},whole,0)", "SUMPRODUCT((D$2:{D}>0)*1)", "SUMPRODUCT({B},2)"],
+        ["1/({B}-1)", 'SUMPRODUCT(--(D$2:{D}="x"))', "MAX(whole,{B}*1.5)", "ROWS(A$2:{A})"],
+        ["INDEX(B$2:B$4,{B})", "SUM(INDEX(B$2:B$4,2):INDEX(B$2:B$4,{B}))", "ROW(A$7)+ROW()"],
+        ['COUNTIFS(whole,{B},mixed,"AB")', 'COUNTIFS(whole,{B},mixed,"<>AB")'],
+        ["MINIFS(sparse,whole,{B}*2)", "COUNTIF(B$2:{B},{B+1})", "MATCH({B},B$2:B$4,0)"],
+        ["VAR(whole)", "STDEV(B$2:{B},9)", "YEAR(45000+{B}*200)", "DAY(45000+{B})"],
+        ["SUMPRODUCT(2^(B$2:{B}-1))"],
+        ['SUMPRODUCT(--(A$2:{A}<>"ab"))', "SUMPRODUCT(--(A$2:{A}<>1))"],
+        ['SUMPRODUCT(--(mixed&""<>sparse&""))', 'SUMPRODUCT(--(mixed&""<>mixed&""))'],
+        ['SUMPRODUCT(--(mixed={"AB",7}))', 'SUMPRODUCT(--(mixed&"x"="abx"))'],
+        ["ROW()*2", "MATCH({B}*3-1,D$3:D$41,1)"],
     ],
 )
 def test_formulas_over_blanks_text_and_errors(formulas, monkeypatch):
@@ -160,6 +172,70 @@ def test_a_result_too_large_for_a_cell_is_an_error():
 def test_a_place_before_the_first_is_an_error_and_not_the_last():
     runs, names = sheet(["INDEX(whole,{B}-1)"], B=[1.0] * 40)
     assert set(worked_out(runs, names)[-1]) == {"#REF!"}
+
+
+def test_a_stretch_that_leaves_its_range_is_an_error():
+    runs, names = sheet(["SUM(INDEX(whole,{B}):INDEX(whole,2))"], B=[-1.0, 41.0] * 20)
+    assert set(worked_out(runs, names)[-1]) == {"#REF!"}
+
+
+def test_lookup_of_a_huge_number_finds_the_last_number():
+    runs, names = sheet(["LOOKUP(1E+99,A$2:{A})"], A=[5.0, "text", 3.0, None] * 10)
+    assert worked_out(runs, names)[-1] == [5, 5, 3, 3] * 10
+
+
+def test_an_array_formula_picks_among_a_ranges_numbers():
+    """By hand, since formualizer's ISNUMBER reads only a range's first cell."""
+    formulas = ["MAX(IF(ISNUMBER(mixed),whole))", "MIN(IF(ISNUMBER(mixed),9,whole))"]
+    runs, names = sheet(formulas, A=[5.0, "text", 3.0, None] * 10, B=[1.0, 8.0, 2.0, 7.0] * 10)
+    results = worked_out([run._replace(array=True) for run in runs], names)
+    assert results[-2:] == [[2] * 40, [7] * 40]
+
+
+@pytest.mark.parametrize(
+    ("formula", "right"),
+    [
+        ('"a"<"B"', True),
+        ('"Z"<"b"', False),
+        ("(-{C}*0)&(1=1)", "0TRUE"),
+        ('COUNTIFS(whole,2,mixed,"<>")', 20),
+        ("COUNTIF(sparse,A$5)", 10),
+        ('COUNTIFS(whole,2,mixed,">"&A$2)', 10),
+        ("SUMPRODUCT(--(whole<A$3))", 40),
+        ("SUMPRODUCT(A$3)", 0),
+        ('SUMPRODUCT(--(mixed={"TEXT",5}))', 20),
+        ("LARGE(one,1)", 5),
+    ],
+)
+def test_corners_worked_by_hand(formula, right):
+    given = {"A": [5.0, "text", 7.0, None], "B": [1.0, 2.0, 2.0, 2.0], "C": [0.0, 1.0, 1.0, 1.0]}
+    runs, names = sheet([formula], **{letter: cells * 10 for letter, cells in given.items()})
+    assert worked_out(runs, names | {"one": Area.down("S", "A", 2, 2)})[-1] == [right] * 40
+
+
+@pytest.mark.parametrize(
+    "reading", ["SUM({D},1)", "MATCH({D},whole,0)", 'SUMPRODUCT(--(D$2:D$3="x"))']
+)
+def test_an_error_is_passed_on_as_it_is(reading):
+    assert set(worked_out(*sheet(["1/0", reading]))[-1]) == {"#DIV/0!"}
+
+
+def test_a_cell_waits_for_the_one_below_it():
+    cells = [Run("S", "A", 1, 1, lambda _: "A2+1"), Run("S", "A", 2, 2, lambda _: "2*3")]
+    assert worked_out(cells, {}) == [[7], [6]]
+
+
+def test_each_error_has_its_own_name():
+    runs, names = sheet(["1/0", "SQRT(-1)", '"a"+1', "NA()"])
+    errors = [cells[0] for cells in worked_out(runs, names)[-4:]]
+    assert errors == ["#DIV/0!", "#NUM!", "#VALUE!", "#N/A"]
+
+
+def test_a_typed_truth_value_is_no_number_and_empty_text_is_blank():
+    runs, names = sheet(["{A}", "COUNT(mixed)", "COUNTA(mixed)"], A=[True, "", 1, 2.0] * 10)
+    copied, numbers, filled = worked_out(runs, names)[-3:]
+    assert list(map(repr, copied[:4])) == ["True", "0.0", "1.0", "2.0"]
+    assert (numbers[0], filled[0]) == (20, 30)
 
 
 def test_a_cell_that_reads_itself_is_not_given_a_result():
