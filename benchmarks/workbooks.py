@@ -156,7 +156,7 @@ def counts_of(source, path):
     return path
 
 
-def in_turn(job, *homes, runs=5):
+def in_turn(job, *homes, runs=9):
     """The best time from each home. They take turns, so that a busy spell slows them all."""
     times = {home: [] for home in homes}
     for home in homes * runs:

@@ -393,7 +393,8 @@ def test_a_title_does_not_sway_the_encoding(read, title):
     [
         (text().encode("utf-16-le"), "no byte-order mark"),
         (text().replace("é", "e").encode("utf-16-be"), "no byte-order mark"),
-        (b"\xef\xbb\xbf" + text().encode("cp1252"), "mixes encodings"),
+        (b"\xef\xbb\xbf" + text().encode("cp1252"), "marked as UTF-8, and part of it is not"),
+        (b"as_of,forecast\n2024-01-01,1\x002\n", "Line 2 has a NUL"),
     ],
 )
 def test_text_that_could_be_misread_is_refused(read, content, cause):

@@ -25,10 +25,7 @@ if TYPE_CHECKING:
 SEPARATORS = ",;\t|"
 EXCEL_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 STRAY_FIELDS = 8
-NOT_TEXT = (
-    "It is neither text nor a workbook, or it mixes encodings, or is UTF-16 with no byte-order "
-    'mark. Save it as "CSV UTF-8" or as .xlsx.'
-)
+SAVE_AGAIN = 'Save it as "CSV UTF-8" or as .xlsx.'
 # Two sheets that each have this many headings that we know may each be the history.
 RIVAL_LIKENESS = 3
 
@@ -145,9 +142,19 @@ def _encoding_and_opening(data: bytes) -> tuple[str, str]:
     found = from_bytes(
         data, steps=1, chunk_size=0, cp_isolation=EXCEL_ENCODINGS, preemptive_behaviour=False
     ).best()
-    # pandas would end a field at a NUL, and so change a figure. "ï»¿" is UTF-8's mark, misread.
-    if found is None or "\0" in (text := str(found)) or text.startswith("ï»¿"):
-        raise InputError(NOT_TEXT)
+    if found is None:
+        raise InputError(f"It is neither text nor a workbook. {SAVE_AGAIN}")
+    text = str(found)
+    # pandas would end a field at a NUL, and so change a figure.
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(
+            f"Line {line:,} has a NUL character: it is not text, or is UTF-16 with no byte-order "
+            f"mark. {SAVE_AGAIN}"
+        )
+    # UTF-8's byte-order mark, as Windows-1252 reads it.
+    if text.startswith("ï»¿"):
+        raise InputError(f"It is marked as UTF-8, and part of it is not. {SAVE_AGAIN}")
     return found.encoding, text[:100_000]
 
 
