@@ -180,7 +180,6 @@ def bands(args: Namespace) -> int:
 
 def outlook(args: Namespace) -> int:
     _table_is_workbook(args)
-
     from .. import reading
     from ..api.outlook import totals_of
     from ..history import live

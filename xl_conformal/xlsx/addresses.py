@@ -39,8 +39,7 @@ class Place(NamedTuple):
 
     @property
     def area(self) -> "Area":
-        number = column_number(self.column)
-        return Area(self.sheet, number, self.row, number, self.row)
+        return Area.down(self.sheet, self.column, self.row, self.row)
 
 
 class Area(NamedTuple):

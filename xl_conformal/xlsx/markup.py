@@ -25,7 +25,7 @@ def serialised(root: Element) -> bytes:
 
 
 def local_name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
+    return etree.QName(element).localname
 
 
 def is_on(element: Element | None, attribute: str) -> bool:

@@ -98,8 +98,6 @@ class Evaluation:
 
     def items(self, node: Node, site: Site, mode: Mode) -> Scalar | Grid:
         """The node where one value is wanted. A grid is then worked through item by item."""
-        if isinstance(node, Literal):
-            return node.value
         value = self.value(node, site, mode)
         if isinstance(value, Grid) and mode is Mode.DOUBT:
             # An array that has been through an operator or two is cut short in LibreOffice.
@@ -107,7 +105,7 @@ class Evaluation:
         if not isinstance(value, Range):
             return value
         area = value.area
-        if area.top == area.bottom and area.left == area.right:
+        if area.shape == (1, 1):
             return self.cells.value(area)
         if mode in _EACH_CELL:
             return value.grid()
@@ -135,8 +133,7 @@ class Evaluation:
             and (done := BULK[call.name](*arguments))
         ):
             return done
-        here = Here(site, self.epoch, in_array) if function.needs_here else None
-        return function.apply(arguments, wanted, here)
+        return function.apply(arguments, Here(site, self.epoch, in_array))
 
     def _grids(self, node: Node, site: Site, mode: Mode, across_sheets: bool) -> list[Grid]:
         if across_sheets and isinstance(node, Reference) and "!" in node.text:
@@ -159,7 +156,7 @@ class Evaluation:
         return value
 
     def _branch(self, node: Node, site: Site, mode: Mode) -> Value:
-        require(node is not LEFT_OUT)
+        require(node != LEFT_OUT)
         return self.value(node, site, Mode.DOUBT if mode is Mode.PRODUCT else mode)
 
     def _if(self, nodes: Sequence[Node], site: Site, mode: Mode) -> Value:

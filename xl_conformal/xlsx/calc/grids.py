@@ -1,6 +1,7 @@
 """Rectangles of values: a range that has been read, or an array that has been worked out."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -111,11 +112,12 @@ class Grid:
         return self.values[0, 0]
 
 
+@dataclass(frozen=True)
 class Range:
     """A reference that has not been read, since INDEX or ROWS may need little or none of it."""
 
-    def __init__(self, area: Area, read: Callable[[Area], Grid]) -> None:
-        self.area, self.read = area, read
+    area: Area
+    read: Callable[[Area], Grid]
 
     def grid(self) -> Grid:
         return self.read(self.area)

@@ -76,8 +76,6 @@ def _taken_in(values: Sequence[Scalar]) -> list[Any]:
 
 
 def _given_out(value: Any) -> Scalar:
-    if type(value) is int:
-        return float(value)
     if type(value) is Text:
         return str(value)
     if isinstance(value, Failure):

@@ -91,8 +91,7 @@ def stages(runs: Sequence[Run], names: Mapping[str, Area]) -> Iterator[Stage]:
     reading = _Reading(tasks, names)
     for knot in _knots(reading.at_all):
         within_row = {number: reading.on_same_row[number] & knot for number in knot}
-        order = TopologicalSorter(within_row).static_order() if any(within_row.values()) else knot
-        ordered = [tasks[number] for number in order]
+        ordered = [tasks[number] for number in TopologicalSorter(within_row).static_order()]
         (rows,) = {task.run.rows for task in ordered}
         upward = any(reading.below[number] & knot for number in knot)
         yield Stage(ordered, rows[::-1] if upward else rows)

@@ -58,17 +58,17 @@ class Function(NamedTuple):
         require(self.fewest <= count and (self.repeats_last or count <= len(self.types)))
         return (self.types + self.types[-1:] * (count - len(self.types)))[:count]
 
-    def apply(self, arguments: list[Value], types: tuple[object, ...], here: Here | None) -> Value:
-        """`types` is what it `wants`. A range across sheets may have become several arguments."""
-        run = partial(self.run, here) if here else self.run
-        conversions = _conversions(types)
-        lifted = Grid in map(type, arguments) and {
+    def apply(self, arguments: Sequence[Value], here: Here) -> Value:
+        run = partial(self.run, here) if self.needs_here else self.run
+        types = self.wants(len(arguments))
+        lifted = {
             position: argument
-            for position, (argument, wanted) in enumerate(zip(arguments, types, strict=False))
-            if isinstance(argument, Grid) and wanted not in (Grid, Value)
+            for position, argument in enumerate(arguments)
+            if isinstance(argument, Grid) and types[position] not in (Grid, Value)
         }
+        conversions = _conversions(types)
         if not lifted:
-            return _called(run, arguments, conversions)
+            return _called(run, list(arguments), conversions)
         require(self.lifts)
 
         def on_items(*items: Scalar) -> Scalar:

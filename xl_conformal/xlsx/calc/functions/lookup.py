@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...addresses import LAST_COLUMN, LAST_ROW, Area
+from ...addresses import LAST_COLUMN, LAST_ROW
 from ...cell import Scalar
 from ..grids import ERROR, NUMBER_LIKE_TEXT, TEXT, Grid, Range, Value, as_grid
 from ..values import NOT_FOUND, Failed, Unknown, require, unless_error
@@ -30,8 +30,8 @@ def _part(source: Value, top: int, left: int, height: int, width: int) -> Value:
         part = Grid(source.in_full()[top : top + height, left : left + width])
         return part.only() if part.shape == (1, 1) else part
     cells = _range(source)
-    top, left = cells.area.top + top, cells.area.left + left
-    return Range(Area(cells.area.sheet, left, top, left + width - 1, top + height - 1), cells.read)
+    corner = cells.area._replace(top=cells.area.top + top, left=cells.area.left + left)
+    return Range(corner.resized(height, width), cells.read)
 
 
 def _along(line: Value, position: int) -> Value:
