@@ -9,6 +9,9 @@ from ..core.ranks import Flags, Floats, Ints
 from .checked import History
 from .horizon import REACH
 
+# With fewer rows and donors than this, starting on a checkpoint costs more than the work on it.
+SMALL_BATCH = 4_000
+
 
 @dataclass
 class Checkpoint:
@@ -88,6 +91,35 @@ def checkpoints(
         place[history.edition[donors]] = np.arange(len(donors))
         own = place[history.edition[rows]]
         yield Checkpoint(rows, donors, start, stop, np.where(own < stop, own, -1), donor_keys)
+
+
+def batches(
+    history: History, scorable: Flags, groups: Ints, wanted: Ints | None = None
+) -> Iterator[Checkpoint]:
+    """As `checkpoints`, with small ones laid end to end: for work in which none reads another."""
+    waiting: list[Checkpoint] = []
+    size = 0
+    for at in checkpoints(history, scorable, groups, wanted):
+        size += len(at.rows) + len(at.donors)
+        waiting.append(at)
+        if size >= SMALL_BATCH:
+            yield _end_to_end(waiting)
+            waiting, size = [], 0
+    if waiting:
+        yield _end_to_end(waiting)
+
+
+def _end_to_end(several: list[Checkpoint]) -> Checkpoint:
+    """Each row keeps its own donors, as if each checkpoint were a further set of groups."""
+    if len(several) == 1:
+        return several[0]
+    parts, before, next_key = [], 0, 0
+    for at in several:
+        own, closing = np.where(at.own < 0, -1, at.own + before), at.closing + next_key
+        parts.append((at.rows, at.donors, at.start + before, at.stop + before, own, closing))
+        before += len(at.donors)
+        next_key = closing[-1] + 1 if len(closing) else next_key
+    return Checkpoint(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _keys(history: History, pool: Ints, groups: Ints, wanted: Ints) -> tuple[Ints, Ints, Ints]:

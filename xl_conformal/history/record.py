@@ -31,7 +31,7 @@ def record_of(history: History, rules: Rules, replay: Replay, wanted: Ints | Non
         missed = np.bincount(history.edition, missed)[history.edition] > 0
     held = banded & ~missed
     record = Record(*np.zeros((3, history.size), np.intp))
-    for at in dated.checkpoints(history, replay.scored, history.group, wanted):
+    for at in dated.batches(history, replay.scored, history.group, wanted):
         record.closed[at.rows] = at.count(banded[at.donors])
         record.held[at.rows] = at.count(held[at.donors])
         record.dates[at.rows] = at.dates(banded[at.donors])

@@ -47,9 +47,11 @@ def textbook_band(history: History, rules: Rules) -> Band:
     )
     moments = np.column_stack([errors, errors**2])
     n, sums = np.zeros(history.size, np.intp), np.zeros((history.size, 2))
-    for at in dated.checkpoints(history, ~np.isnan(errors), history.group):
+    for at in dated.batches(history, ~np.isnan(errors), history.group):
         past = np.vstack([moments[at.donors], [0, 0]])
-        running = pd.DataFrame(past).groupby(np.append(history.group[at.donors], -1)).cumsum()
+        # Each sum starts afresh where a row's donors do.
+        stretch = np.bincount(at.start, minlength=len(past)).cumsum()
+        running = pd.DataFrame(past).groupby(stretch).cumsum()
         n[at.rows], sums[at.rows] = at.n, running.to_numpy()[at.stop - 1] - past[at.own]
     enough = np.maximum(n, 2)
     mean = sums[:, 0] / enough

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -156,6 +157,15 @@ def _dress(cell: Any, look: Look) -> None:
     cell._style = copy(numbered[look])
 
 
+def _merge(sheet: Worksheet, ref: str, look: Look) -> None:
+    """Quicker than merge_cells. A border runs along only the cells that have it."""
+    sheet.merged_cells.add(ref)
+    if look.border:
+        _, *others = chain.from_iterable(sheet[ref])
+        for cell in others:
+            _dress(cell, look)
+
+
 def put(
     sheet: Worksheet,
     ref: str,
@@ -181,11 +191,8 @@ def put(
     _dress(cell, look)
     if shown:
         cell.number_format = shown
-    if ":" in ref and look.border:
-        sheet.merge_cells(ref)
-    elif ":" in ref:
-        # merge_cells is slow, and styles the other cells only so that a border runs round them.
-        sheet.merged_cells.add(ref)
+    if ":" in ref:
+        _merge(sheet, ref, look)
     if height:
         sheet.row_dimensions[cell.row].height = height
     if name:

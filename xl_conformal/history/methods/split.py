@@ -28,7 +28,9 @@ def ranked(
     level = np.full(history.size, rules.alpha)
     limits = [np.empty(history.size) for _ in errors]
     fewest = rules.fewest
-    for at in dated.checkpoints(history, scored, history.group):
+    # A moving level rests on the bands of the checkpoints further out.
+    in_turn = dated.checkpoints if levels else dated.batches
+    for at in in_turn(history, scored, history.group):
         pools = [SliceRanks(tail.scores[at.donors]) for tail in errors]
         n[at.rows] = size = at.n
         dates[at.rows] = at.dates()

@@ -56,7 +56,7 @@ def _from_ranks(now: Current, rows: Ints) -> Floats:
     # No error of the score "ape" reaches down to a target of 0.
     size = np.where(np.isnan(needed), 1e300, np.abs(needed) / rules.widening(history))
     scores, beyond = rules.scores(history), np.zeros(history.size)
-    for at in dated.checkpoints(history, ~np.isnan(scores), history.group, rows):
+    for at in dated.batches(history, ~np.isnan(scores), history.group, rows):
         # Both edges of a tie in one call, so that the errors are put in order once.
         edges = np.concatenate([size[at.rows] - TIE, size[at.rows] + TIE])
         below = count_below(scores[at.donors], np.tile(at.start, 2), np.tile(at.stop, 2), edges)

@@ -116,7 +116,7 @@ def _best_available(history: History, rules: Rules, replay: Replay, rows: Ints) 
 def _from_largest_error(history: History, rules: Rules, rows: Ints) -> tuple[Band, Floats]:
     ranked = tails(rules.side, *rules.errors(history))
     limits = [np.full(history.size, np.inf) for _ in ranked]
-    for at in dated.checkpoints(history, ~np.isnan(ranked[0].scores), history.group, rows):
+    for at in dated.batches(history, ~np.isnan(ranked[0].scores), history.group, rows):
         for tail, limit in zip(ranked, limits, strict=True):
             pool = SliceRanks(tail.scores[at.donors])
             limit[at.rows] = pool.kth(at.start, at.stop, at.n.astype(float))

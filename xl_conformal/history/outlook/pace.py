@@ -76,7 +76,7 @@ def _behind(earlier: Earlier, closed: Flags, rows: Ints) -> Flags:
         # A row made on its closing day would be compared with its own edition.
         past = np.flatnonzero(closed & (history.as_of < history.closes))
         pace[past] = _paces(earlier, past, start[past])
-    for at in dated.checkpoints(history, closed & ~np.isnan(pace), history.group, slow):
+    for at in dated.batches(history, closed & ~np.isnan(pace), history.group, slow):
         faster = count_below(-pace[at.donors], at.start, at.stop, -pace[at.rows])
         rare[at.rows] = at.n - faster + 1 <= np.maximum(RARE * (at.n + 1), 1)
     return rare[rows]

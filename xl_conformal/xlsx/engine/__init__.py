@@ -29,15 +29,14 @@ def worked_out(runs: Sequence[Run], names: Mapping[str, Area]) -> list[Sequence[
 
 
 def _function(task: Task, cells: Cells) -> Callable[[int], Any]:
-    variables = dict(task.program.helpers)
+    variables = {}
     for variable, (way, name) in task.program.needs.items():
         if name in task.letters:
             column = cells.column(task.run.sheet, task.letters[name])
             variables[variable] = column if way == "column" else column.values
         else:
             variables[variable] = getattr(cells, way)(name)
-    exec(task.program.code, variables)
-    return variables["cell"]
+    return task.program.function(variables)
 
 
 def _work_out(stage: Stage, cells: Cells) -> None:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from ..addresses import Area, column_letters
 from ..runs import Run
-from .translation import Program, Row, standardised, translated
+from . import kept
+from .translation import Program, Row, standardised
 
 SAME_ROW = Row(0, fixed=False)
 
@@ -19,11 +20,16 @@ class Task(NamedTuple):
     program: Program
     letters: dict[str, str]
 
-    @classmethod
-    def of(cls, run: Run) -> "Task":
-        assert run.formula
-        formula, letters = standardised(run.formula(run.first), run.first)
-        return cls(run, translated(formula, run.array), letters)
+
+def _tasks(runs: Sequence[Run]) -> list[Task]:
+    worked = [
+        (run, *standardised(run.formula(run.first), run.first)) for run in runs if run.formula
+    ]
+    found = kept.programs([(formula, run.array) for run, formula, _ in worked])
+    return [
+        Task(run, program, letters)
+        for (run, _, letters), program in zip(worked, found, strict=True)
+    ]
 
 
 class Stage(NamedTuple):
@@ -75,19 +81,19 @@ def _knots(reads: Mapping[int, set[int]]) -> list[set[int]]:
         try:
             return [knots[number] for number in TopologicalSorter(reads).static_order()]
         except CycleError as error:
-            kept, *others, _ = error.args[1]
+            first, *others, _ = error.args[1]
         for number in others:
-            knots[kept] |= knots.pop(number)
-            reads[kept] |= reads.pop(number)
+            knots[first] |= knots.pop(number)
+            reads[first] |= reads.pop(number)
         for read in reads.values():
             if not read.isdisjoint(others):
                 read.difference_update(others)
-                read.add(kept)
-        reads[kept].discard(kept)
+                read.add(first)
+        reads[first].discard(first)
 
 
 def stages(runs: Sequence[Run], names: Mapping[str, Area]) -> Iterator[Stage]:
-    tasks = [Task.of(run) for run in runs if run.formula]
+    tasks = _tasks(runs)
     reading = _Reading(tasks, names)
     for knot in _knots(reading.at_all):
         within_row = {number: reading.on_same_row[number] & knot for number in knot}

@@ -3,10 +3,9 @@
 Only our own formulas are translated. No value from a workbook ever becomes part of the code.
 """
 
+import marshal
 import re
-from collections.abc import Sequence
-from functools import cache
-from types import CodeType
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from ..addresses import column_letters
@@ -27,11 +26,13 @@ _CRITERION = re.compile(r"(<>|[<>]?=|[<>])?(.*)")
 _AS_IN_PYTHON = {"+", "-", "*", "/", "<", "<=", ">", ">="}
 _NEVER_BLANK = {"N", "COUNT", "COUNTIF", "COUNTIFS"}
 _NO_TEXT = Literal("")
-_HELPERS = {
+_HELPERS: dict[str, Any] = {
     **FUNCTIONS,
     **{name: run for name, (run, _) in criteria.WITH_CRITERIA.items()},
+    "EMPTY": EMPTY,
     "ERRORS": ERRORS,
     "Span": Span,
+    "Text": Text,
     "as_joined": criteria.as_joined,
     "each_if": functions.each_if,
     "equal": functions.equal,
@@ -59,17 +60,22 @@ class Row(NamedTuple):
 
 
 class Program(NamedTuple):
-    """Run with `helpers` and a value for each of `needs`, `code` defines cell(row).
+    """A formula's bytecode, and what it reads.
 
     A need is a variable's name, with a way to read something and that thing's name. For cells, that
     is the letter that `standardised` gave their column.
     """
 
-    code: CodeType
-    helpers: dict[str, Any]
+    bytecode: bytes
     needs: dict[str, tuple[str, str]]
     names: set[str]
     cells: set[tuple[str, Row, Row]]
+
+    def function(self, given: dict[str, Any]) -> Callable[[int], Any]:
+        """Of the row. `given` has a value for each need."""
+        variables = _HELPERS | given
+        exec(marshal.loads(self.bytecode), variables)
+        return variables["cell"]
 
 
 def standardised(formula: str, row: int) -> tuple[str, dict[str, str]]:
@@ -86,14 +92,13 @@ def standardised(formula: str, row: int) -> tuple[str, dict[str, str]]:
     return _TEXT_OR_CELL.sub(moved, formula), {new: old for old, new in letters.items()}
 
 
-@cache
 def translated(formula: str, array: bool) -> Program:
     """`formula` is standardised."""
     work = _Translation(array)
     result = work.value(parse(formula))
     source = "\n".join([*work.definitions, f"def cell(row): return {result}"])
     code = compile(source, "<formula>", "exec")
-    return Program(code, _HELPERS | work.constants, work.needs, work.names, work.cells)
+    return Program(marshal.dumps(code), work.needs, work.names, work.cells)
 
 
 def _rows(cells: str) -> tuple[str, list[Row]]:
@@ -123,7 +128,6 @@ class _Translation:
     def __init__(self, array: bool) -> None:
         self.array = array
         self.definitions: list[str] = []
-        self.constants: dict[str, Any] = {"EMPTY": EMPTY}
         self.needs: dict[str, tuple[str, str]] = {}
         self.names: set[str] = set()
         self.cells: set[tuple[str, Row, Row]] = set()
@@ -158,14 +162,15 @@ class _Translation:
             return f"each_if({self.values(node.arguments)})"
         return self.value(node)
 
-    def _constant(self, value: Any) -> str:
-        variable = f"constant_{len(self.constants)}"
-        self.constants[variable] = value
+    def _constant(self, expression: str) -> str:
+        """Worked out once, and not on every row."""
+        variable = f"constant_{len(self.definitions)}"
+        self.definitions.append(f"{variable} = {expression}")
         return variable
 
     def _literal(self, value: Any) -> str:
         if isinstance(value, str):
-            return self._constant(Text(value)) if value else "EMPTY"
+            return self._constant(f"Text({value!r})") if value else "EMPTY"
         return repr(value)
 
     def _need(self, way: str, name: str) -> str:
@@ -251,8 +256,7 @@ class _Translation:
         return _rows(cell.text)[1][0].source() if isinstance(cell, Reference) else "row"
 
     def _constants(self, row: Call) -> str:
-        values = (each.value for each in row.arguments if isinstance(each, Literal))
-        return self._constant(Span.of([Text(v) if isinstance(v, str) else v for v in values]))
+        return self._constant(f"Span.of([{self.values(row.arguments)}])")
 
     def _with_criteria(self, name: str, given: tuple[Node, ...]) -> str:
         ranges = criteria.WITH_CRITERIA[name][1]

@@ -28,7 +28,7 @@ def rivals(history: History, closed: Flags, pasts: Pasts, rules: Rules) -> list[
     sizes, alpha = [np.abs(errors), np.abs(unshared)], rules.alpha / rules.tail_count
 
     judged, asked = np.empty(history.size), np.empty((rules.tail_count, history.size))
-    for at in dated.checkpoints(history, closed & ~np.isnan(errors), history.group):
+    for at in dated.batches(history, closed & ~np.isnan(errors), history.group):
         if rules.side == "both":
             judged[at.rows], asked[0, at.rows] = _multipliers(at, sizes, [JUDGED_AT, alpha])
             continue

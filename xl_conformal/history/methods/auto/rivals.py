@@ -86,7 +86,7 @@ def ranked(
     judged = np.empty((len(shapes), history.size))
     asked = np.empty((len(shapes), rules.tail_count, history.size))
     n, dates = np.zeros((2, history.size), np.intp)
-    for at in dated.checkpoints(history, closed, history.group):
+    for at in dated.batches(history, closed, history.group):
         n[at.rows], dates[at.rows] = at.n, at.dates()
         judged[:, at.rows], asked[:, 0, at.rows] = _reach(at, sizes, [JUDGED_AT, alpha])
         if signed:

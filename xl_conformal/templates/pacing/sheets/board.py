@@ -111,7 +111,7 @@ def _add_drawing(sheet: Worksheet, left: int) -> None:
         "Range, with forecast\u00a0● and budget\u00a0▲",
         "Range, with forecast\u00a0● and final\u00a0▲",
     )
-    sheet.merge_cells(f"{first}{TOP}:{last}{TOP}")
+    sheet.merged_cells.add(f"{first}{TOP}:{last}{TOP}")
     cells = f"{first}{TOP + 1}:{last}{TOP + LINES}"
     line, place = f"ROW()-ROW($A${TOP})", f"COLUMN()-COLUMN(${get_column_letter(centre)}${TOP})"
     low, high = (f"INDEX(w_{end}_cell,{line})" for end in ("from", "to"))
