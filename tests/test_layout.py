@@ -61,6 +61,13 @@ def test_a_refresh_loads_neither_openpyxl_nor_scipy(tmp_path):
     assert not {"openpyxl", "scipy"} & set(loaded)
 
 
+def test_a_command_does_not_load_pyarrow(tmp_path):
+    assert "pyarrow.lib" in loaded_after("import pandas")
+    command = [sys.executable, "-v", "-m", "xl_conformal", "new", tmp_path / "book.xlsx"]
+    imports = subprocess.run(command, capture_output=True, check=True).stderr
+    assert b"import 'pandas'" in imports and b"import 'pyarrow" not in imports
+
+
 def test_the_worksheet_functions_need_no_library_that_lite_lacks():
     project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text("utf-8"))
     desktop_only = {

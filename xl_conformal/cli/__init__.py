@@ -17,6 +17,8 @@ def run() -> NoReturn:
     gc.disable()
     # numpy would start a thread for each core. Our matrices are too small to gain from them.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pandas would load pyarrow, if it is installed. No command gains back the time that takes.
+    sys.modules.setdefault("pyarrow", None)  # type: ignore[arg-type]
     finished: list[int] = []
     # The first to be registered runs last, after the libraries have tidied up.
     atexit.register(_leave, finished)
