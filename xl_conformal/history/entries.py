@@ -82,9 +82,9 @@ class Entries:
 
     def codes(self, column: str) -> Ints:
         """Numbers that are equal where names match, in an order that ignores the rows' own."""
-        labels = self.rows[column].astype("category").cat
-        keys = np.array([label_key(label) for label in labels.categories.tolist()], object)
-        return pd.factorize(keys, sort=True)[0][labels.codes.to_numpy()]
+        codes, labels = spellings.distinct_values(self.rows[column])
+        keys = np.array([label_key(label) for label in labels], object)
+        return pd.factorize(keys, sort=True)[0][codes]
 
     def edition_codes(self) -> Ints:
         edition = self.codes("edition")

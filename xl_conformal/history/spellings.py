@@ -281,7 +281,7 @@ def _half_converted(text: str) -> str:
 def distinct_values(column: pd.Series) -> tuple[Any, list[Any]]:
     """A code for each cell, -1 for blanks, so that each spelling is worked out once."""
     codes, distinct = pd.factorize(column)
-    return codes, list(distinct.to_numpy(object))
+    return codes, distinct.to_numpy(object).tolist()
 
 
 NUMBERS = Spelling(

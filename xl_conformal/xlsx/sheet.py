@@ -89,7 +89,7 @@ class Sheet:
         return xml in "".join(self.cells[column].values())
 
     def formula_rows(self, column: str, skipped: Sequence[range] = ()) -> list[int]:
-        if not self._mentions(column, "<f"):
+        if not skipped and not self._mentions(column, "<f"):
             return []
         cells = self.cells[column]
         rows = sorted(cells)

@@ -1,6 +1,6 @@
 """A band and a chance for a sum of editions."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -160,65 +160,81 @@ def _from_the_past(
 
 def _summed(members: pd.DataFrame, rho: float, shares: pd.Series, rules: Rules) -> pd.DataFrame:
     """One row for each total, with the counts that its status needs."""
-    side = rules.side
-    banded, counted = members.level.notna(), members.forecast.notna()
-    level = members.level.groupby(members.total).transform("min")
+    total, keys = pd.factorize(members.total.to_numpy(), sort=True)
+    totals = _sums(members, total, rules.side)
+    size = totals["open"] + totals["closed"]
+    totals["forecast"] = np.where(size > 0, totals["forecast"], np.nan)
+    totals["target"] = np.where((totals["targets"] == size) & (size > 0), totals["target"], np.nan)
+    no_band = (totals["banded"] + totals["unbounded"] == 0) & ((totals["open"] > 0) | (size == 0))
+    by_own_errors = _by_own_errors(totals, shares.reindex(keys).to_numpy(float), rules.alpha)
+    totals["averaged"] = averaged = ~np.isnan(by_own_errors)
+    for bound, reach, sign in (("lower", "below", -1), ("upper", "above", 1)):
+        end = np.full(len(keys), sign * np.inf)
+        if rules.side in ("both", bound):
+            plain = totals[reach]
+            spread = correlation.combined(plain, totals[f"{reach}_squared"], rho)
+            # Never past the summed bounds, which keep to the editions' floors.
+            spread = np.where(averaged, np.minimum((spread + by_own_errors) / 2, plain), spread)
+            end = np.where(totals["unbounded"] > 0, end, totals["centre"] + sign * spread)
+        totals[bound] = np.where(no_band, np.nan, end)
+    return pd.DataFrame(totals, keys)
+
+
+def _sums(members: pd.DataFrame, total: Ints, side: str) -> dict[str, Any]:
+    """Of the members of each total, which are numbered from 0 by `total`."""
+    figures = members[["forecast", "centre", "lower", "upper", "level", "target"]]
+    forecast, centre, lower, upper, own_level, target = figures.to_numpy(float).T
+    is_open, partial = members[["open", "partial"]].to_numpy(bool).T
+    banded, counted = ~np.isnan(own_level), ~np.isnan(forecast)
+    level = np.full(total.max(initial=-1) + 1, np.nan)
+    np.fmin.at(level, total, own_level)
     # A band at a higher level than the total's is drawn in, along a logistic curve.
-    odds, own_odds = (chance.log_odds(each.to_numpy()) for each in (level, members.level))
-    to_level = odds / own_odds if side == "both" else 1
-    centre = members.centre.where(banded, members.forecast)
-    below = ((centre - members.lower) * to_level).where(banded, 0)
-    above = ((members.upper - centre) * to_level).where(banded, 0)
-    unbounded = counted & ~banded & members.open & members.lower.notna()
-    parts = {
-        "forecast": members.forecast,
+    to_level = chance.log_odds(level[total]) / chance.log_odds(own_level) if side == "both" else 1
+    centre = np.where(banded, centre, forecast)
+    below = np.where(banded, (centre - lower) * to_level, 0)
+    above = np.where(banded, (upper - centre) * to_level, 0)
+    magnitude = np.where(banded, np.abs(forecast), 0)
+    unbounded = counted & ~banded & is_open & ~np.isnan(lower)
+    amounts = {
+        "forecast": forecast,
         "centre": centre,
         "below": below,
         "above": above,
         "below_squared": below**2,
         "above_squared": above**2,
-        "magnitude": members.forecast.abs().where(banded, 0),
-        "magnitude_squared": members.forecast.where(banded, 0) ** 2,
-        "target": members.target.where(counted),
-        "open": counted & members.open,
-        "closed": ~members.open,
+        "magnitude": magnitude,
+        "magnitude_squared": magnitude**2,
+        "target": np.where(counted, target, np.nan),
+    }
+    marks = {
+        "open": counted & is_open,
+        "closed": ~is_open,
         "banded": banded,
         "unbounded": unbounded,
         "no_forecast": ~counted,
-        "targets": counted & members.target.notna(),
-        "partial": members.partial.astype(bool),
+        "targets": counted & ~np.isnan(target),
+        "partial": partial,
     }
-    totals = pd.DataFrame(parts).groupby(members.total.to_numpy()).sum()
+    sums: dict[str, Any] = {
+        name: np.bincount(total, np.where(np.isnan(values), 0, values))
+        for name, values in amounts.items()
+    }
+    sums |= {name: np.bincount(total[mark], minlength=len(level)) for name, mark in marks.items()}
     in_total = members.groupby("total")
-    totals["first_row"] = in_total["row"].first()
-    totals["first"], totals["last"] = in_total["name"].first(), in_total["name"].last()
-    totals["unbounded_row"] = members.row.where(unbounded).groupby(members.total).first()
-    totals["level"] = in_total["level"].min().where(totals.unbounded == 0)
-
-    size = totals.open + totals.closed
-    totals["forecast"] = totals.forecast.where(size > 0)
-    totals["target"] = totals.target.where((totals.targets == size) & (size > 0))
-    no_band = (totals.banded + totals.unbounded == 0) & ((totals.open > 0) | (size == 0))
-    by_own_errors = _by_own_errors(totals, shares, rules.alpha)
-    totals["averaged"] = ~np.isnan(by_own_errors)
-    for bound, reach, sign in (("lower", "below", -1), ("upper", "above", 1)):
-        if side not in ("both", bound):
-            totals[bound] = sign * np.inf
-            continue
-        plain, squared = totals[[reach, f"{reach}_squared"]].to_numpy(float).T
-        spread = correlation.combined(plain, squared, rho)
-        # Never past the summed bounds, which keep to the editions' floors.
-        spread = np.where(totals.averaged, np.minimum((spread + by_own_errors) / 2, plain), spread)
-        totals[bound] = (totals.centre + sign * spread).mask(totals.unbounded > 0, sign * np.inf)
-    totals.loc[no_band, ["lower", "upper"]] = np.nan
-    return totals
+    return sums | {
+        "level": np.where(sums["unbounded"] == 0, level, np.nan),
+        "first_row": in_total["row"].first(),
+        "first": in_total["name"].first(),
+        "last": in_total["name"].last(),
+        "unbounded_row": members.row.where(unbounded).groupby(members.total).first(),
+    }
 
 
-def _by_own_errors(totals: pd.DataFrame, shares: pd.Series, alpha: float) -> Floats:
+def _by_own_errors(totals: dict[str, Any], shares: Floats, alpha: float) -> Floats:
     """Each total's reach, going by its own past errors alone. NaN where they cannot say."""
-    size = size_of(*totals[["magnitude", "magnitude_squared"]].to_numpy(float).T)
-    usable = (totals.banded > 1) & (size > 0) & (totals["level"] > 1 - alpha - 1e-9)
-    return np.where(usable, shares.reindex(totals.index).to_numpy(float) * size, np.nan)
+    size = size_of(totals["magnitude"], totals["magnitude_squared"])
+    usable = (totals["banded"] > 1) & (size > 0) & (totals["level"] > 1 - alpha - 1e-9)
+    return np.where(usable, shares * size, np.nan)
 
 
 def _chances(now: Current, members: pd.DataFrame, totals: pd.DataFrame) -> Floats:

@@ -10,6 +10,7 @@ import pandas as pd
 from ...checks import limits
 from ...checks.errors import InputError, naming
 from ...checks.inputs import is_blank
+from ...core.ranks import Floats
 from ...history import entries
 from ...history.checked import History, shown
 from ...history.entries import TEXT, joined
@@ -237,12 +238,14 @@ class Rows:
         return not is_pinned(self.book, span, given, given.ranges, our_areas(self.book))
 
 
-def targets_once(history: History) -> pd.Series:
+def targets_once(history: History) -> Floats:
     """Each edition's target on only the rows where it changes, so there is one cell to edit."""
-    rows = history.entries.rows.reset_index(drop=True)
-    given = rows["target"].dropna().loc[lambda t: rows["as_of"][t.index].sort_values().index]
-    repeated = given == given.groupby(history.edition[given.index]).shift()
-    return given[~repeated].reindex(rows.index).set_axis(history.entries.rows.index)
+    targets = history.entries.rows["target"].to_numpy(float, copy=True)
+    given = np.flatnonzero(~np.isnan(targets))
+    given = given[np.lexsort((history.as_of[given], history.edition[given]))]
+    repeated = (np.diff(history.edition[given]) == 0) & (np.diff(targets[given]) == 0)
+    targets[given[1:][repeated]] = np.nan
+    return targets
 
 
 def require_size(rows: int) -> None:

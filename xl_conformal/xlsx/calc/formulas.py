@@ -41,10 +41,11 @@ def formula_cells(book: Package, skipped: Sequence[Area] = ()) -> Iterator[Formu
         sheet, found = book[name], []
         on_sheet = [area for area in skipped if area.sheet == name]
         for column in list(sheet.cells):
-            gaps = [area for area in on_sheet if area.left <= column_number(column) <= area.right]
+            number = column_number(column)
+            gaps = [area for area in on_sheet if area.left <= number <= area.right]
             if not any(area.top <= 1 and area.bottom == LAST_ROW for area in gaps):
                 rows = sheet.formula_rows(column, [range(gap.top, gap.bottom + 1) for gap in gaps])
-                found += [(row, column_number(column), column) for row in rows]
+                found += [(row, number, column) for row in rows]
         shared = None
         for row, number, column in sorted(found):
             place, site = Place(name, column, row), Site(name, number, row)
