@@ -4,8 +4,15 @@ import pytest
 import xlwings_bridge
 
 from xl_conformal.cli import main
+from xl_conformal.xlsx.engine import kept
 
 pytest.register_assert_rewrite("cases")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def translations_kept_apart(tmp_path_factory):
+    """The tests' formulas do not join those that the installed commands load."""
+    kept.FILE = tmp_path_factory.mktemp("translations") / kept.FILE.name
 
 
 @pytest.fixture(scope="session")

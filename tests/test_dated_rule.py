@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from portfolios import START
+from portfolios import START, messy
 
-from xl_conformal import InputError, pacing_bands, pacing_outlook, total_band
+from xl_conformal import InputError, coverage_report, pacing_bands, pacing_outlook, total_band
 from xl_conformal.history import dated, live
 from xl_conformal.history.methods import split
 from xl_conformal.history.methods.auto import rivals, shapes
@@ -106,6 +106,21 @@ def test_a_whole_path_rests_only_on_its_own_group():
     last = pacing_bands(frame, 0.5, score="absolute", whole_path=True).iloc[-1]
     # The sum is 20 and q is 1/2.
     assert (last.n, last.upper) == (2, 120)
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("batch", [60, 10**9])
+def test_checkpoints_taken_together_give_what_each_does_alone(seed, batch, monkeypatch):
+    frame, side = messy(seed, 90).assign(target=8), ("both", "upper", "tails")[seed % 3]
+    frame = frame.assign(published_lower=frame.forecast - 2, published_upper=frame.forecast + 3)
+
+    def results(size):
+        monkeypatch.setattr(dated, "SMALL_BATCH", size)
+        bands = (pacing_bands(frame, 0.3, method, side=side) for method in ("auto", "split"))
+        return *bands, pacing_outlook(frame, 0.05), coverage_report(frame, 0.3)
+
+    for alone, together in zip(results(0), results(batch), strict=True):
+        pd.testing.assert_frame_equal(alone, together)
 
 
 def test_a_learned_bands_rivals_take_the_conformal_rank():

@@ -199,6 +199,8 @@ def test_an_array_formula_picks_among_a_ranges_numbers():
         ('"Z"<"b"', False),
         ("(-{C}*0)&(1=1)", "0TRUE"),
         ('COUNTIFS(whole,2,mixed,"<>")', 20),
+        ('COUNTIF(mixed,"<>")', 30),
+        ('COUNTIF(mixed,">"&"zzz")', 0),
         ("COUNTIF(sparse,A$5)", 10),
         ('COUNTIFS(whole,2,mixed,">"&A$2)', 10),
         ("SUMPRODUCT(--(whole<A$3))", 40),
@@ -214,7 +216,16 @@ def test_corners_worked_by_hand(formula, right):
 
 
 @pytest.mark.parametrize(
-    "reading", ["SUM({D},1)", "MATCH({D},whole,0)", 'SUMPRODUCT(--(D$2:D$3="x"))']
+    "reading",
+    [
+        "SUM({D},1)",
+        "MATCH({D},whole,0)",
+        'SUMPRODUCT(--(D$2:D$3="x"))',
+        'SUMPRODUCT(--(D$2:D$3=""))',
+        'SUMPRODUCT(--(D$2:D$3>"x"))',
+        "COUNTIF(whole,{D})",
+        "COUNTIFS(whole,99,mixed,{D})",
+    ],
 )
 def test_an_error_is_passed_on_as_it_is(reading):
     assert set(worked_out(*sheet(["1/0", reading]))[-1]) == {"#DIV/0!"}
