@@ -123,6 +123,13 @@ def test_checkpoints_taken_together_give_what_each_does_alone(seed, batch, monke
         pd.testing.assert_frame_equal(alone, together)
 
 
+def test_one_closing_date_counts_at_each_checkpoint_that_its_edition_reached():
+    closed = [(made, 30, 100, 110) for made in (10, 20)]
+    still_open = [(made, 130, 100, None) for made in (100, 110, 120)]
+    bands = pacing_bands(history(*closed, *still_open), 0.5, "split")
+    assert bands.closing_dates.tolist() == [0, 0, 0, 1, 1]
+
+
 def test_a_learned_bands_rivals_take_the_conformal_rank():
     """Of the scores 1 to 9: the 8th at 80%, the 9th at 90%, and the largest where that fails."""
     checked = prepared(in_turn([*range(101, 110), None]))

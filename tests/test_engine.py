@@ -231,6 +231,10 @@ def test_an_error_is_passed_on_as_it_is(reading):
     assert set(worked_out(*sheet(["1/0", reading]))[-1]) == {"#DIV/0!"}
 
 
+def test_a_formula_that_gives_no_text_is_not_blank_to_a_criterion():
+    assert worked_out(*sheet(['""', 'COUNTIF(D$2:D$41,"<>")']))[-1] == [40] * 40
+
+
 def test_a_cell_waits_for_the_one_below_it():
     cells = [Run("S", "A", 1, 1, lambda _: "A2+1"), Run("S", "A", 2, 2, lambda _: "2*3")]
     assert worked_out(cells, {}) == [[7], [6]]
