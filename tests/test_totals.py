@@ -68,6 +68,20 @@ def test_a_total_of_one_edition_is_that_edition(method):
     pd.testing.assert_frame_equal(totals[["series", *FIGURES]], each[["series", *FIGURES]])
 
 
+def test_one_bound_of_a_total_takes_each_members_whole_reach_and_leaves_the_other_open():
+    """Expo has one error of 10%, and Fair, being nearer, also one of 20%: reaches of 30 and 100."""
+    nearer = ["Expo", 2023, "2023-02-20", "2023-03-02", 100, 120, None]
+    fair = ["Fair", 2025, "2025-02-01", "2025-02-11", 500, None, None]
+    total = total_band([HEADER, nearer, CLOSED, EXPO, fair], side="upper").iloc[0]
+    assert (total.lower, total.level) == (-np.inf, 0.5)
+    assert total.upper == pytest.approx(800 + (900 + 10_000 + 3_000) ** 0.5)
+
+
+def test_a_total_with_no_forecast_in_it_is_blank_and_not_zero():
+    unforecast = [*EXPO[:4], None, *EXPO[5:]]
+    assert total_band([HEADER, CLOSED, unforecast])[FIGURES].iloc[0].isna().all()
+
+
 def test_groups():
     frame = planner(6, 20, 2)
     frame["group"] = np.where(frame.series < "Product 2", "Small", "Large")
