@@ -17,9 +17,13 @@ import libreoffice  # isort: skip
 from portfolios import portfolio  # isort: skip
 
 import xl_conformal as xc
+from xl_conformal.xlsx.engine import kept
 
 FIRST_RELEASE = "4b3dc2f"
-AS_THE_COMMAND = "import gc, os; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'"
+AS_THE_COMMAND = (
+    "import gc, os, sys; gc.disable(); os.environ['OPENBLAS_NUM_THREADS'] = '1'; "
+    "sys.modules['pyarrow'] = None"
+)
 LIBRARIES = "import pandas, openpyxl, charset_normalizer"
 ALL_SHEETS = "csv:Text - txt - csv (StarCalc):44,34,76,1,,0,false,true,false,false,false,-1"
 
@@ -136,6 +140,8 @@ def commands(folder, books):
         for name, job in jobs.items():
             theirs, ours = in_turn(job, old, folder)
             versus(f"{name}, {rows:,} rows", ours, "0.1.0", theirs)
+        theirs, ours_at_first = in_turn(jobs["`new`"], old, folder, first_run=True)
+        versus(f"`new`, first run after installing, {rows:,} rows", ours_at_first, "0.1.0", theirs)
         [outlook] = in_turn(("outlook", source), folder)
         versus(f"`outlook`, {rows:,} rows", outlook, "our `bands`", ours)
     libraries = [sys.executable, "-c", f"{AS_THE_COMMAND}; {LIBRARIES}; os._exit(0)"]
@@ -156,10 +162,12 @@ def counts_of(source, path):
     return path
 
 
-def in_turn(job, *homes, runs=9):
+def in_turn(job, *homes, runs=9, first_run=False):
     """The best time from each home. They take turns, so that a busy spell slows them all."""
     times = {home: [] for home in homes}
     for home in homes * runs:
+        if first_run:
+            kept.FILE.unlink(missing_ok=True)
         if "work.xlsx" in job:
             shutil.copy(home / "book.xlsx", home / "work.xlsx")
         times[home].append(seconds(partial(command, *job, home=home), 0))
